@@ -11,6 +11,7 @@ import dev.rowmajor.kernels.testing.ChildJvm;
 import dev.rowmajor.kernels.testing.Simulator;
 import dev.rowmajor.kernels.testing.TestGpu;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +29,10 @@ class DispatcherTest {
       for (String choice : choices) {
         try (Program program =
             Dispatcher.shared()
-                .open(sample.graph(), List.of(Shape.of(8)), DeviceChoice.valueOf(choice))) {
+                .open(
+                    sample.graph(),
+                    List.of(Shape.of(8)),
+                    new DeviceChoice(choice.toLowerCase(Locale.ROOT)))) {
           sample.check(program, 9);
           System.out.println(choice + " ran on " + program.device() + " " + program.kernels());
         } catch (KernelException e) {

@@ -1,6 +1,9 @@
 package dev.rowmajor.spark;
 
+import dev.rowmajor.spark.expression.NamedOperators;
 import dev.rowmajor.spark.expression.SqlFunction;
+import dev.rowmajor.spark.inspect.Explanation;
+import dev.rowmajor.spark.inspect.TableFunction;
 import dev.rowmajor.spark.plan.Planning;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,7 +26,29 @@ public final class Rowmajor {
     if (Planning.addStrategy(spark)) {
       Planning.addRules(spark);
       SqlFunction.ALL.forEach(function -> function.registerIn(spark));
+      TableFunction.ALL.forEach(function -> function.registerIn(spark));
     }
+  }
+
+  /**
+   * Makes each definition in a comprehension source an operator of this session, for {@link
+   * functions#tensor_op}. It replaces any earlier definition of its name.
+   *
+   * @return the operators' names
+   * @throws KernelException if the source has an error, or a name is that of a registered operator
+   */
+  public static List<String> define(SparkSession spark, String source) {
+    install(spark);
+    return NamedOperators.define(spark, source);
+  }
+
+  /**
+   * Describes each call of a query: its graph, and on each executor the device, the fusions and
+   * adaptations, each step's kernel, and why the others lost. It runs a small job on the executors,
+   * and reads the first rows of a call's input if only they can give its lengths.
+   */
+  public static String explain(Dataset<?> query) {
+    return Explanation.of(query);
   }
 
   /**

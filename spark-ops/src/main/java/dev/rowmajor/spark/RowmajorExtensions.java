@@ -1,6 +1,7 @@
 package dev.rowmajor.spark;
 
 import dev.rowmajor.spark.expression.SqlFunction;
+import dev.rowmajor.spark.inspect.TableFunction;
 import dev.rowmajor.spark.plan.Planning;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -13,6 +14,7 @@ public final class RowmajorExtensions extends AbstractFunction1<SparkSessionExte
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     SqlFunction.ALL.forEach(function -> function.injectInto(extensions));
+    TableFunction.ALL.forEach(function -> function.injectInto(extensions));
     extensions.injectPlannerStrategy(session -> Planning.STRATEGY);
     // An injected rule runs too early, but building one is the chance to add ours in their place.
     extensions.injectOptimizerRule(

@@ -3,7 +3,11 @@ package dev.rowmajor.spark;
 import dev.rowmajor.spark.execution.ExecutedPlans;
 import dev.rowmajor.spark.execution.TensorBatchExec;
 import dev.rowmajor.spark.executor.Metrics;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.execution.QueryExecution;
 
 /**
@@ -13,12 +17,20 @@ import org.apache.spark.sql.execution.QueryExecution;
  * @param devices the devices that ran, such as {@code gpu 0 (NVIDIA H100)}
  * @param kernels the kernels that ran, in order of first use, such as {@code dense+relu:
  *     vector-product}
+ * @param kernelTimes the time in each of them over all tasks, if {@code spark.rowmajor.profile} is
+ *     on
  */
 public record ScoringReport(
-    long rowsScored, long rowsOnGpu, long badRows, List<String> devices, List<String> kernels) {
+    long rowsScored,
+    long rowsOnGpu,
+    long badRows,
+    List<String> devices,
+    List<String> kernels,
+    Map<String, Duration> kernelTimes) {
   public ScoringReport {
     devices = List.copyOf(devices);
     kernels = List.copyOf(kernels);
+    kernelTimes = Collections.unmodifiableMap(new LinkedHashMap<>(kernelTimes));
   }
 
   static ScoringReport of(List<QueryExecution> queries) {
@@ -29,11 +41,19 @@ public record ScoringReport(
             .map(node -> ((TensorBatchExec) node).counters())
             .distinct()
             .toList();
+    Map<String, Duration> times = new LinkedHashMap<>();
+    all.forEach(
+        node ->
+            node.kernelNanos()
+                .forEach(
+                    (kernel, nanos) ->
+                        times.merge(kernel, Duration.ofNanos(nanos), Duration::plus)));
     return new ScoringReport(
         all.stream().mapToLong(Metrics::rowsScored).sum(),
         all.stream().mapToLong(Metrics::rowsOnGpu).sum(),
         all.stream().mapToLong(Metrics::badRows).sum(),
         all.stream().flatMap(Metrics::devices).distinct().sorted().toList(),
-        all.stream().flatMap(Metrics::kernels).distinct().toList());
+        all.stream().flatMap(Metrics::kernels).distinct().toList(),
+        times);
   }
 }

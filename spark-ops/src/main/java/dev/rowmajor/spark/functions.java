@@ -140,14 +140,37 @@ public final class functions {
   }
 
   static Column predict(Column model, Column... columns) {
-    return call_function(
-        "predict", Stream.concat(Stream.of(model), Stream.of(columns)).toArray(Column[]::new));
+    return call("predict", model, columns);
   }
 
-  private static Column options(Map<String, ?> options) {
+  /**
+   * Any registered operator: a built-in one, a plugin's, or one from {@link Rowmajor#define}.
+   *
+   * @param arguments its inputs and then, optionally, its attributes as {@link #options}
+   */
+  public static Column tensor_op(String name, Column... arguments) {
+    return call("tensor_op", lit(name), arguments);
+  }
+
+  /**
+   * The first definition in a source in index notation: its only output, or a struct of them all.
+   *
+   * @param arguments its inputs and then, optionally, {@code entry} and mapping {@link #options}
+   */
+  public static Column comprehension(String source, Column... arguments) {
+    return call("comprehension", lit(source), arguments);
+  }
+
+  /** Options, as the last argument of a call. Each value is passed as its text. */
+  public static Column options(Map<String, ?> options) {
     return map(
         options.entrySet().stream()
             .flatMap(entry -> Stream.of(lit(entry.getKey()), lit(String.valueOf(entry.getValue()))))
             .toArray(Column[]::new));
+  }
+
+  private static Column call(String function, Column first, Column... others) {
+    return call_function(
+        function, Stream.concat(Stream.of(first), Stream.of(others)).toArray(Column[]::new));
   }
 }

@@ -16,7 +16,8 @@ final class ArchitectureTest {
   @Test
   void eachPackageUsesOnlyThoseBelowIt() {
     List<String> above = new ArrayList<>(List.of("dev.rowmajor.spark"));
-    for (String layer : List.of("plan", "execution", "expression", "executor", "column", "shim")) {
+    for (String layer :
+        List.of("inspect", "plan", "execution", "expression", "executor", "column", "shim")) {
       String name = "dev.rowmajor.spark." + layer;
       noClasses()
           .that()

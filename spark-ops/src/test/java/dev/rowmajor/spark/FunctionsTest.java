@@ -138,7 +138,7 @@ final class FunctionsTest extends LocalSparkTest {
           dense(dense(x, array(array(1))), array(array(1, 2))) | expects 2 values
           softmax(x[0])                                | must be an array
           gelu(x, map('exact', 'true'))                | has no option 'exact'
-          gelu(x, map('approximate', 'yes'))           | takes a value such as false
+          gelu(x, map('approximate', 'yes'))           | takes a value of type bool
           layer_norm(x, map('epsilon', 'tiny'))        | but got 'tiny'
           gelu(x, map('approximate', s))               | options must be a constant
           tensor(s)                                    | as a constant string

@@ -115,7 +115,7 @@ final class GpuPipelineIT {
   @Tag("gpu")
   void autoFallsBackWhenTheBudgetIsTooSmall() {
     spark.conf().set("spark.rowmajor.gpuMemoryFraction", "1e-9");
-    Dispatcher.shared().releaseIdle();
+    Dispatcher.releaseIdle();
     Outcome outcome = Outcome.of(table().select(col("id"), Layer.score()));
     Layer.assertScored(outcome, ROWS);
     assertThat(outcome.report().rowsOnGpu()).isZero();

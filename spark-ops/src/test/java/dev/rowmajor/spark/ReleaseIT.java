@@ -100,7 +100,7 @@ final class ReleaseIT {
   }
 
   private long heldByTasks() {
-    Dispatcher.shared().releaseIdle();
+    Dispatcher.releaseIdle();
     return simulator.liveResources();
   }
 
@@ -139,7 +139,7 @@ final class ReleaseIT {
 
     assertThat(simulator.liveEvents()).as("batches that the reader has in flight").isPositive();
     long pinned = simulator.livePinnedBytes();
-    Dispatcher.shared().releaseIdle();
+    Dispatcher.releaseIdle();
     assertThat(simulator.livePinnedBytes()).as("the reader's buffers").isBetween(1L, pinned);
     Layer.assertScored(
         Outcome.of(Layer.rows(spark, 9000, 1).select(col("id"), Layer.score())), 9000);
@@ -159,7 +159,7 @@ final class ReleaseIT {
     spark.sparkContext().cancelAllJobs();
 
     assertThatThrownBy(query::join).hasMessageContaining("cancelled");
-    Dispatcher.shared().releaseIdle();
+    Dispatcher.releaseIdle();
     awaitNothingLive();
   }
 

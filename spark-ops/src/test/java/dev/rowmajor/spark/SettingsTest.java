@@ -17,7 +17,8 @@ final class SettingsTest extends LocalSparkTest {
   void aBadValueIsRefusedAtAnalysis() {
     spark.conf().set("spark.rowmajor.device", "tpu");
     assertRefused(
-        "SELECT relu(1)", "spark.rowmajor.device must be one of [auto, gpu, cpu], but is 'tpu'");
+        "SELECT relu(1)",
+        "spark.rowmajor.device must be one of [auto, gpu, cpu] or a plugin's device type, but is 'tpu'");
   }
 
   @ParameterizedTest
@@ -42,7 +43,7 @@ final class SettingsTest extends LocalSparkTest {
         # Settings
 
         Set these with `--conf`, `SET` or `spark.conf().set`. They belong to a session, and apply to
-        the queries that it runs from then on. Values may be written in any case. Any other value
+        the queries that it runs from then on. Choices may be written in any case. Any other value
         fails the next query that calls one of Rowmajor's functions.
 
         | Setting | Default | Values | Meaning |
@@ -60,10 +61,10 @@ final class SettingsTest extends LocalSparkTest {
   }
 
   private static String tableRow(Setting<?> setting) {
-    return "| `%s` | `%s` | %s | %s |"
+    return "| `%s` | %s | %s | %s |"
         .formatted(
             setting.key(),
-            setting.defaultText(),
+            setting.defaultText().isEmpty() ? "none" : "`" + setting.defaultText() + "`",
             setting.values().replaceAll("one of \\[(.*)]", "`$1`").replace(", ", "`, `"),
             setting.description());
   }

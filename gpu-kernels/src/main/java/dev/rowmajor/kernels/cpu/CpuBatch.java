@@ -3,6 +3,7 @@ package dev.rowmajor.kernels.cpu;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.Plan;
 import dev.rowmajor.kernels.tensor.HostBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -11,7 +12,9 @@ final class CpuBatch implements Batch {
   private final String device;
   private final Plan<?> plan;
   private final List<HostBuffer> buffers;
-  private final BoundKernel[] steps;
+  private final List<CpuKernel> kernels;
+  private final List<CpuContext> contexts;
+  private final long[] stepNanos;
   private final int capacityRows;
   private final int tileRows;
   private long computeNanos;
@@ -29,10 +32,9 @@ final class CpuBatch implements Batch {
                         slot.element(),
                         slot.valuesPerRow() * (slot.scratch() ? tileRows : capacityRows)))
             .toList();
-    this.steps = new BoundKernel[kernels.size()];
-    for (int index = 0; index < steps.length; index++) {
-      steps[index] = new BoundKernel(kernels.get(index), plan.steps().get(index).slots());
-    }
+    this.kernels = kernels;
+    this.contexts = plan.steps().stream().map(step -> new CpuContext(plan, step, buffers)).toList();
+    this.stepNanos = new long[kernels.size()];
   }
 
   @Override
@@ -53,10 +55,11 @@ final class CpuBatch implements Batch {
   @Override
   public void submit(int rowCount) {
     Objects.checkFromIndexSize(0, rowCount, capacityRows);
+    Arrays.fill(stepNanos, 0);
     long start = System.nanoTime();
     for (int first = 0; first < rowCount; first += tileRows) {
-      for (BoundKernel step : steps) {
-        step.run(first, Math.min(tileRows, rowCount - first));
+      for (int step = 0; step < stepNanos.length; step++) {
+        run(step, first, Math.min(tileRows, rowCount - first));
       }
     }
     computeNanos = System.nanoTime() - start;
@@ -64,38 +67,22 @@ final class CpuBatch implements Batch {
 
   @Override
   public Report await() {
-    return new Report(device, /* onGpu= */ false, /* copyNanos= */ 0, computeNanos);
+    return new Report(
+        device, /* onGpu= */ false, /* copyNanos= */ 0, computeNanos, plan.profile(stepNanos));
   }
 
   @Override
   public void close() {}
 
-  /** A kernel with this batch's arrays. */
-  private final class BoundKernel {
-    private final CpuKernel kernel;
-    private final Object[] arrays;
-    private final int[] offsets;
-    private final int[] rowStrides;
-
-    BoundKernel(CpuKernel kernel, List<Integer> slots) {
-      this.kernel = kernel;
-      this.arrays = new Object[slots.size()];
-      this.offsets = new int[slots.size()];
-      this.rowStrides = new int[slots.size()];
-      for (int index = 0; index < arrays.length; index++) {
-        if (slots.get(index) != Plan.CONSTANT) {
-          Plan.Slot slot = plan.slots().get(slots.get(index));
-          arrays[index] = buffers.get(slots.get(index)).array();
-          rowStrides[index] = slot.scratch() ? 0 : slot.valuesPerRow();
-        }
-      }
+  private void run(int step, int firstRow, int rows) {
+    CpuContext context = contexts.get(step);
+    context.moveTo(firstRow, rows);
+    long start = plan.profiled() ? System.nanoTime() : 0;
+    try {
+      kernels.get(step).run(context);
+    } catch (RuntimeException | LinkageError | AssertionError failure) {
+      throw plan.steps().get(step).failure(device, failure);
     }
-
-    void run(int firstRow, int rows) {
-      for (int index = 0; index < offsets.length; index++) {
-        offsets[index] = firstRow * rowStrides[index];
-      }
-      kernel.run(arrays, offsets, rows);
-    }
+    stepNanos[step] += plan.profiled() ? System.nanoTime() - start : 0;
   }
 }

@@ -1,7 +1,6 @@
 package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Device;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
@@ -14,8 +13,8 @@ public record CpuDevice(Optional<VectorUnit> vectorUnit) implements Device {
   }
 
   @Override
-  public Program open(Graph graph, KernelRegistry registry) {
-    return new CpuProgram(this, Planner.plan(graph, registry, CpuKernels.CPU));
+  public Program open(Graph graph, Planner planner) {
+    return new CpuProgram(this, planner.plan(graph, CpuKernels.CPU));
   }
 
   @Override

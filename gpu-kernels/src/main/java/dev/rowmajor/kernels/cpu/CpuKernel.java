@@ -2,19 +2,13 @@ package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.registry.Request;
 
-/** One step of a CPU program. It may keep scratch memory, so it belongs to one thread at a time. */
+/** One step of a CPU program. It belongs to one thread at a time, so it may keep state. */
 public interface CpuKernel {
-  /** Makes a kernel for a request. */
+  /** Makes a kernel for a request, each time that a program is opened. */
   interface Factory {
     CpuKernel create(Request request);
   }
 
-  /**
-   * Computes some rows, and may overwrite up to a vector's worth of values after them.
-   *
-   * @param arrays the padded arrays of the operands and then of the result. The kernel fills in the
-   *     entries of constants, if it wants them there.
-   * @param offsets where the first row starts in each array
-   */
-  void run(Object[] arrays, int[] offsets, int rows);
+  /** Computes the context's rows on the calling thread. */
+  void run(CpuContext context);
 }

@@ -1,19 +1,18 @@
 package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.graph.Constant;
-import dev.rowmajor.kernels.op.MatrixProduct;
-import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
+import dev.rowmajor.kernels.registry.KernelBuilder;
 import dev.rowmajor.kernels.registry.KernelSpec;
+import dev.rowmajor.kernels.registry.Port;
 import dev.rowmajor.kernels.registry.Request;
 import dev.rowmajor.kernels.runtime.Gemm;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 
-/** The kernels that the CPU back end registers. */
+/** The CPU's type of device, and the kernels that its back end registers. */
 public final class CpuKernels {
   public static final DeviceType<CpuKernel.Factory> CPU =
       new DeviceType<>("cpu", CpuKernel.Factory.class);
@@ -21,57 +20,75 @@ public final class CpuKernels {
   /** With fewer rows on the left, packing a right side for one use costs more than it saves. */
   private static final int MIN_ROWS_TO_PACK = 4;
 
-  /** A vector loop has one lane type. */
-  private static final Set<Operator> MIXED_TYPES = Set.of(Operators.ARGMAX, Operators.CAST);
+  /** From this depth on, a sum across lanes costs less than a panel that fills only one. */
+  private static final int MIN_DOT_DEPTH = 64;
 
   private CpuKernels() {}
 
   public static List<KernelSpec<CpuKernel.Factory>> specs(CpuDevice device) {
     List<KernelSpec<CpuKernel.Factory>> specs = new ArrayList<>();
-    for (Operator operator : Operators.all()) {
+    specs.add(
+        kernel(KernelSpec.ANY, "plain-loop", 0)
+            .build(r -> new LoopKernel(r, new JavaRenderer(r.loopNest(), r.elementTypes()))));
+    specs.add(vectorLoop(vector(KernelSpec.ANY, "vector-loop", 10, device), device));
+    for (String product : List.of(Operators.DENSE.name(), Operators.MATMUL.name())) {
+      specs.add(product(kernel(product, "plain-product", 20), PlainMultiplier::new));
       specs.add(
-          loop(operator, "plain-loop", 0, r -> new JavaRenderer(r.loopNest(), r.elementTypes())));
-      if (!MIXED_TYPES.contains(operator)) {
-        device.vectorUnit().ifPresent(unit -> specs.add(vectorLoop(operator, unit)));
-      }
-      if (operator instanceof MatrixProduct) {
-        specs.add(product(operator, "plain-product", 20, PlainMultiplier::new));
-        device
-            .vectorUnit()
-            .map(
-                unit -> product(operator, "vector-product", 30, r -> new VectorMultiplier(r, unit)))
-            .ifPresent(specs::add);
-      }
+          product(
+              vector(product, "vector-product", 30, device),
+              request -> VectorMultiplier.tiled(request, unit(device))));
+      specs.add(
+          product(
+              vector(product, "vector-row", 40, device)
+                  .maxRows(1)
+                  .requires("one vector on the left", request -> Gemm.of(request).rows() == 1),
+              request -> VectorMultiplier.oneRow(request, unit(device))));
     }
+    // The dense operator's weight has one row, so that its result is one dot product.
+    specs.add(
+        vectorLoop(
+            vector(Operators.DENSE.name(), "vector-dot", 50, device)
+                .port("x", Port.ANY.length(-1, MIN_DOT_DEPTH, Integer.MAX_VALUE))
+                .port("y", Port.ANY.length(-1, 1, 1)),
+            device));
     return specs;
   }
 
-  private static KernelSpec<CpuKernel.Factory> vectorLoop(Operator operator, VectorUnit unit) {
-    return loop(
-            operator,
-            "vector-loop",
-            10,
-            request -> new VectorRenderer(request.loopNest(), request.elementTypes(), unit))
-        .requires(
-            "contiguous floats and functions that have a vector form",
-            request -> VectorRenderer.canRender(request.loopNest()));
+  private static KernelBuilder<CpuKernel.Factory> kernel(
+      String operator, String engine, int priority) {
+    return KernelSpec.of(operator, CPU, engine).priority(priority).fusing();
   }
 
-  private static KernelSpec<CpuKernel.Factory> loop(
-      Operator operator, String engine, int priority, Function<Request, JavaRenderer> renderer) {
-    CpuKernel.Factory factory = request -> new LoopKernel(request, renderer.apply(request));
-    return KernelSpec.of(operator, CPU, engine, priority, factory);
+  private static KernelBuilder<CpuKernel.Factory> vector(
+      String operator, String engine, int priority, CpuDevice device) {
+    return kernel(operator, engine, priority)
+        .requires(
+            "--add-modules=jdk.incubator.vector and a CPU with fused multiply-add",
+            request -> device.vectorUnit().isPresent());
+  }
+
+  private static VectorUnit unit(CpuDevice device) {
+    return device.vectorUnit().orElseThrow();
+  }
+
+  private static KernelSpec<CpuKernel.Factory> vectorLoop(
+      KernelBuilder<CpuKernel.Factory> kernel, CpuDevice device) {
+    return kernel
+        .requires(
+            "contiguous floats of one type, and functions that have a vector form",
+            request -> VectorRenderer.canRender(request.loopNest()))
+        .build(request -> new LoopKernel(request, new VectorRenderer(request, unit(device))));
   }
 
   private static KernelSpec<CpuKernel.Factory> product(
-      Operator operator, String engine, int priority, Function<Request, Multiplier> multiplier) {
-    CpuKernel.Factory factory = request -> new ProductKernel(request, multiplier.apply(request));
-    return KernelSpec.of(operator, CPU, engine, priority, factory)
+      KernelBuilder<CpuKernel.Factory> kernel, Function<Request, Multiplier> multiplier) {
+    return kernel
         .requires(
             "a constant right side or at least " + MIN_ROWS_TO_PACK + " rows on the left",
             request ->
                 request.operands().get(Gemm.RIGHT) instanceof Constant
                     || Gemm.of(request).rows() >= MIN_ROWS_TO_PACK)
-        .requires("an epilogue that fits in registers", Epilogue::fitsRegisters);
+        .requires("an epilogue that fits in registers", Epilogue::fitsRegisters)
+        .build(request -> new ProductKernel(request, multiplier.apply(request)));
   }
 }

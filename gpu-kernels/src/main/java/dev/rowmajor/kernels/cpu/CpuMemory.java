@@ -26,7 +26,11 @@ final class CpuMemory {
 
   /** A constant's values in their own order, in a padded array that nobody may write. */
   static Object shared(Tensor constant) {
-    return shared(constant, constant.type(), HostBuffer.class, () -> copy(constant)).array();
+    return sharedBuffer(constant).array();
+  }
+
+  static HostBuffer sharedBuffer(Tensor constant) {
+    return shared(constant, constant.type(), HostBuffer.class, () -> copy(constant));
   }
 
   /** A constant in some layout, which is made on first use. It must not refer to the tensor. */

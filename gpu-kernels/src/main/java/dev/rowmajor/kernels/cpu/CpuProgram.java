@@ -1,6 +1,7 @@
 package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.loop.Mapping;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.Plan;
 import dev.rowmajor.kernels.runtime.Program;
@@ -27,12 +28,24 @@ final class CpuProgram implements Program {
   CpuProgram(CpuDevice device, Plan<CpuKernel.Factory> plan) {
     this.device = device;
     this.plan = plan;
-    this.kernels =
-        plan.steps().stream().map(step -> step.kernel().factory().create(step.request())).toList();
+    this.kernels = plan.steps().stream().map(step -> create(step, device)).toList();
     long step = device.vectorUnit().isPresent() ? TILE_STEP_ROWS : PlainMultiplier.BLOCK_ROWS;
     long inCache = Math.min(MAX_BATCH_ROWS, TILE_BYTES / plan.bytesPerRow());
-    long wanted = Math.max(step, inCache / step * step);
+    long wanted =
+        plan.steps().stream()
+            .mapToLong(one -> one.request().mapping().tile())
+            .filter(tile -> tile != Mapping.AUTO)
+            .min()
+            .orElse(Math.max(step, inCache / step * step));
     this.tileRows = (int) Math.max(1, Math.min(wanted, MAX_TILE_BYTES / plan.bytesPerRow()));
+  }
+
+  private static CpuKernel create(Plan.Step<CpuKernel.Factory> step, CpuDevice device) {
+    try {
+      return step.kernel().factory().create(step.request());
+    } catch (RuntimeException | LinkageError | AssertionError failure) {
+      throw step.failure(device, failure);
+    }
   }
 
   @Override
@@ -46,14 +59,14 @@ final class CpuProgram implements Program {
   }
 
   @Override
-  public List<String> kernels() {
-    return plan.kernelNames();
+  public Plan<?> plan() {
+    return plan;
   }
 
   @Override
   public int preferredRows() {
     long rows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES / graph().bytesPerRow());
-    return (int) Math.max(1, rows / tileRows) * tileRows;
+    return (int) Math.min(plan.maxRows(), Math.max(1, rows / tileRows) * tileRows);
   }
 
   @Override

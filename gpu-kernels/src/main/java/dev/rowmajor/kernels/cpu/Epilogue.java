@@ -2,9 +2,9 @@ package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Exprs;
+import dev.rowmajor.kernels.loop.Index;
 import dev.rowmajor.kernels.registry.Request;
 import java.util.List;
-import java.util.Map;
 
 /** The activations after a product, as an expression in which {@code sum} is one of its values. */
 record Epilogue(Expr sum, Expr result) {
@@ -12,14 +12,8 @@ record Epilogue(Expr sum, Expr result) {
   private static final int MAX_OPERATIONS = 3;
 
   static Epilogue of(Request request) {
-    Expr sum = new Expr.Load(request.result().type().element(), 0, Map.of());
-    return new Epilogue(
-        sum,
-        request.applyEpilogue(
-            sum,
-            other -> {
-              throw new IllegalArgumentException("an epilogue reads only its product");
-            }));
+    Expr sum = new Expr.Load(request.head().type().element(), 0, Index.ZERO);
+    return new Epilogue(sum, request.applyEpilogue(sum));
   }
 
   /** Whether a request's epilogue reads only the product, and is cheap enough for registers. */
@@ -33,6 +27,9 @@ record Epilogue(Expr sum, Expr result) {
             .filter(node -> node != epilogue.sum() && !(node instanceof Expr.Literal))
             .toList();
     return operations.size() <= MAX_OPERATIONS
-        && operations.stream().allMatch(VectorPrinter::canPrint);
+        && epilogue.result().type() == epilogue.sum().type()
+        && operations.stream()
+            .allMatch(
+                node -> VectorPrinter.canPrint(node) && Exprs.nodes(node).contains(epilogue.sum()));
   }
 }

@@ -1,8 +1,6 @@
 package dev.rowmajor.kernels.cpu;
 
-import org.apache.commons.numbers.gamma.Erf;
-
-/** What generated classes implement and call. It is public only for their class loaders' sake. */
+/** What generated classes implement. It is public only for their class loaders' sake. */
 public final class Generated {
   private Generated() {}
 
@@ -40,9 +38,5 @@ public final class Generated {
 
     /** Memory that the generated code keeps from one call to the next. */
     public Object scratch = UNSET;
-  }
-
-  public static double erf(double x) {
-    return Erf.value(x);
   }
 }

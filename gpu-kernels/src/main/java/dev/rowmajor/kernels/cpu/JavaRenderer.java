@@ -1,7 +1,5 @@
 package dev.rowmajor.kernels.cpu;
 
-import static dev.rowmajor.kernels.cpu.JavaDialect.JAVA;
-
 import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Listing;
@@ -28,11 +26,12 @@ class JavaRenderer {
 
   final Rendered render() {
     for (int index = 0; index < arrayTypes.size(); index++) {
+      ElementType stored = arrayTypes.get(index).wider(ElementType.INT32);
       listing.line(
           "%1$s[] a%2$s = (%1$s[]) arrays[%2$s]; int o%2$s = offsets[%2$s];"
-              .formatted(JAVA.type(arrayTypes.get(index)), index));
+              .formatted(JavaDialect.JAVA.type(stored), index));
     }
-    outerLoops(nest.outer());
+    body();
     String source =
         preamble()
             + "public void run(Object[] arrays, int[] offsets, int[] sizes, int rows) {\n"
@@ -42,54 +41,43 @@ class JavaRenderer {
     return new Rendered(source, listing.sizes());
   }
 
-  private void outerLoops(List<Axis> axes) {
-    if (!axes.isEmpty()) {
-      loop(axes.get(0), 1, end -> outerLoops(axes.subList(1, axes.size())));
-      return;
-    }
-    ScalarPrinter scalars = new ScalarPrinter(listing, JAVA);
-    for (Expr.Reduce reduce : nest.reductions()) {
-      scalars.hoist(reduce.body(), reduce.axis());
-      scalars.bind(reduce, reduction(reduce, scalars));
-    }
-    nest.inner()
-        .ifPresentOrElse(
-            inner -> {
-              scalars.hoist(nest.body(), inner);
-              innerLoop(inner, scalars);
-            },
-            () -> store(scalars));
-  }
-
   String preamble() {
     return "";
   }
 
-  /** Prints a reduction, and gives the variable that holds its result. */
-  String reduction(Expr.Reduce reduce, ScalarPrinter scalars) {
-    String total = scalars.accumulator(reduce);
-    loop(
-        reduce.axis(),
-        1,
-        end -> scalars.accumulate(reduce, total, scalars.nested().value(reduce.body())));
-    return total;
+  void body() {
+    loops(
+        nest.outer(),
+        scalars ->
+            nest.inner()
+                .ifPresentOrElse(
+                    inner -> {
+                      scalars.hoist(nest.body(), List.of(inner));
+                      loop(inner, 1, () -> store(scalars.nested()));
+                    },
+                    () -> store(scalars)));
   }
 
-  void innerLoop(Axis inner, ScalarPrinter scalars) {
-    loop(inner, 1, end -> store(scalars.nested()));
+  /** Prints loops over some of the output's axes, with a fresh printer inside them. */
+  final void loops(List<Axis> axes, Consumer<ScalarPrinter> body) {
+    if (axes.isEmpty()) {
+      body.accept(new ScalarPrinter(listing, JavaDialect.JAVA));
+    } else {
+      loop(axes.get(0), 1, () -> loops(axes.subList(1, axes.size()), body));
+    }
   }
 
-  /** Prints a loop; {@code body} gets the name of the axis's extent. */
-  final void loop(Axis axis, int step, Consumer<String> body) {
+  final void loop(Axis axis, int step, Runnable body) {
     String perRow = axis == nest.axes().get(0) ? "rows * " : "";
     String end = listing.declare("int", perRow + listing.size(axis.extent()));
     listing.block(
         "for (int %1$s = 0; %1$s < %2$s; %1$s += %3$s)".formatted(listing.index(axis), end, step),
-        () -> body.accept(end));
+        body);
   }
 
-  private void store(ScalarPrinter scalars) {
-    String value = scalars.value(nest.body());
-    listing.line(JAVA.element(output.operand(), listing.address(output)) + " = " + value + ";");
+  final void store(ScalarPrinter scalars) {
+    String value = scalars.stored(nest.body());
+    listing.line(
+        JavaDialect.JAVA.element(output.operand(), scalars.address(output)) + " = " + value + ";");
   }
 }

@@ -26,12 +26,12 @@ final class LoopKernel implements CpuKernel {
   }
 
   @Override
-  public void run(Object[] arrays, int[] offsets, int rows) {
+  public void run(CpuContext context) {
     for (int index = 0; index < constants.length; index++) {
       if (constants[index] != null) {
-        arrays[index] = constants[index];
+        context.arrays[index] = constants[index];
       }
     }
-    loop.run(arrays, offsets, sizes, rows);
+    loop.run(context.arrays, context.offsets, sizes, context.rows());
   }
 }

@@ -7,6 +7,7 @@ import static dev.rowmajor.kernels.loop.Primitive.POWER_OF_TWO;
 
 import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Exprs;
+import dev.rowmajor.kernels.loop.Primitive;
 import dev.rowmajor.kernels.tensor.ElementType;
 
 /**
@@ -94,7 +95,7 @@ final class Polynomials {
   /** The smaller of the two, and NaN for NaN. */
   private static Expr atMost(Expr x, double limit) {
     Expr bound = x.literal(limit);
-    return new Expr.Select(x.type(), Expr.Test.LESS, bound, x, bound, x);
+    return bound.apply(Primitive.LESS, x).select(bound, x);
   }
 
   private static Expr round(Expr x, double factor) {

@@ -72,7 +72,10 @@ final class ProductKernel implements CpuKernel {
   }
 
   @Override
-  public void run(Object[] arrays, int[] offsets, int batchRows) {
+  public void run(CpuContext context) {
+    Object[] arrays = context.arrays;
+    int[] offsets = context.offsets;
+    int batchRows = context.rows();
     if (leftVaries) {
       product.left = arrays[LEFT];
     }

@@ -41,7 +41,8 @@ final class TileRenderer {
   String render() {
     // Besides the tile, registers hold one step of the panel.
     int tileRows =
-        Math.min(MAX_TILE_ROWS, (unit.registers() - vectors - SPARE_REGISTERS) / vectors);
+        Math.max(
+            1, Math.min(MAX_TILE_ROWS, (unit.registers() - vectors - SPARE_REGISTERS) / vectors));
 
     tile("tile", tileRows);
     tile("row", 1);
@@ -120,7 +121,10 @@ final class TileRenderer {
       for (int vector = 0; vector < vectors; vector++) {
         VectorPrinter printer =
             new VectorPrinter(
-                listing, new ScalarPrinter(listing, JAVA), node -> !(node instanceof Expr.Literal));
+                listing,
+                new ScalarPrinter(listing, JAVA),
+                node -> !(node instanceof Expr.Literal),
+                0);
         printer.bind(epilogue.sum(), sums[row][vector]);
         listing.line(
             "%s.intoArray(%s, y0 + %s * p.columns + %s);"

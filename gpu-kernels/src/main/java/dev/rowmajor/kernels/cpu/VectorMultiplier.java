@@ -10,11 +10,19 @@ final class VectorMultiplier implements Multiplier {
   private final Generated.Panel fullPanel;
   private final Generated.Panel lastPanel;
 
-  VectorMultiplier(Request request, VectorUnit unit) {
+  static VectorMultiplier tiled(Request request, VectorUnit unit) {
+    return new VectorMultiplier(request, unit, unit.registers() / 8);
+  }
+
+  /** With one row, only a wide panel has enough independent sums to hide their latency. */
+  static VectorMultiplier oneRow(Request request, VectorUnit unit) {
+    return new VectorMultiplier(request, unit, 8);
+  }
+
+  private VectorMultiplier(Request request, VectorUnit unit, int vectors) {
     Gemm gemm = Gemm.of(request);
     ElementType type = request.result().type().element();
     int lanes = unit.lanes(type);
-    int vectors = unit.registers() / 8;
     layout =
         new PanelLayout(
             type,

@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.loop.Listing;
 import dev.rowmajor.kernels.loop.Primitive;
 import dev.rowmajor.kernels.loop.ScalarPrinter;
 import dev.rowmajor.kernels.tensor.ElementType;
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,27 +16,52 @@ import java.util.function.Predicate;
 
 /** Prints expressions as Vector API statements on the species {@code S}, within one block. */
 final class VectorPrinter {
-  private static final Set<Primitive> SCALAR_ONLY =
-      Set.of(Primitive.EXP, Primitive.LOG, Primitive.TANH, Primitive.ERF);
+  private static final Set<Primitive> VECTOR_FORMS =
+      EnumSet.of(
+          Primitive.NEGATE,
+          Primitive.ADD,
+          Primitive.SUBTRACT,
+          Primitive.MULTIPLY,
+          Primitive.DIVIDE,
+          Primitive.MAX,
+          Primitive.MIN,
+          Primitive.LESS,
+          Primitive.LESS_EQUAL,
+          Primitive.EQUAL,
+          Primitive.NOT_EQUAL,
+          Primitive.AND,
+          Primitive.OR,
+          Primitive.NOT,
+          Primitive.ABS,
+          Primitive.SQRT,
+          Primitive.FMA,
+          Primitive.POWER_OF_TWO);
 
   private final Listing listing;
   private final ScalarPrinter scalars;
   private final Predicate<Expr> differsByLane;
+  private final int ahead;
   private final IdentityHashMap<Expr, String> names = new IdentityHashMap<>();
 
-  /** Whatever is the same in all lanes is left to {@code scalars}, and then broadcast. */
-  VectorPrinter(Listing listing, ScalarPrinter scalars, Predicate<Expr> differsByLane) {
+  /**
+   * Whatever is the same in all lanes is left to {@code scalars}, and then broadcast.
+   *
+   * @param ahead how many values past their addresses the loads start
+   */
+  VectorPrinter(Listing listing, ScalarPrinter scalars, Predicate<Expr> differsByLane, int ahead) {
+    this.ahead = ahead;
     this.listing = listing;
     this.scalars = scalars;
     this.differsByLane = differsByLane;
   }
 
-  /** Whether a node has a vector form, given that its children have. */
+  /** Whether an operation has a vector form, given that its children have. */
   static boolean canPrint(Expr node) {
-    return node.type().isFloat()
-        && (node instanceof Expr.Load
-            || node instanceof Expr.Select
-            || (node instanceof Expr.Apply apply && !SCALAR_ONLY.contains(apply.primitive())));
+    return node instanceof Expr.Select
+        ? node.type().isFloat()
+        : node instanceof Expr.Apply apply
+            && VECTOR_FORMS.contains(apply.primitive())
+            && !apply.arguments().get(0).type().isInteger();
   }
 
   static String vectorType(ElementType type) {
@@ -53,7 +79,8 @@ final class VectorPrinter {
 
   /** Declares a vector. The cast is for Janino, which misses some covariant return types. */
   static String declare(Listing listing, ElementType type, String value) {
-    return listing.declare(vectorType(type), "(" + vectorType(type) + ") " + value);
+    String name = type == ElementType.BOOL ? "VectorMask" : vectorType(type);
+    return listing.declare(name, "(" + name + ") " + value);
   }
 
   static String broadcast(ElementType type, String scalar) {
@@ -72,8 +99,14 @@ final class VectorPrinter {
           case SUBTRACT -> "sub";
           case MULTIPLY -> "mul";
           case DIVIDE -> "div";
+          case LESS -> "lt";
+          case EQUAL -> "eq";
           default -> primitive.name().toLowerCase(Locale.ROOT);
         };
+    if (primitive == Primitive.LESS_EQUAL || primitive == Primitive.NOT_EQUAL) {
+      return "%s.compare(VectorOperators.%s, %s)"
+          .formatted(first, primitive == Primitive.LESS_EQUAL ? "LE" : "NE", arguments.get(1));
+    }
     if (primitive == Primitive.POWER_OF_TWO) {
       // The sum has the biased exponent in its low bits, and the shift moves them into place.
       return "%s.add(%s).reinterpretAsInts().lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats()"
@@ -103,18 +136,19 @@ final class VectorPrinter {
 
   private String formula(Expr expr) {
     if (!differsByLane.test(expr)) {
-      return broadcast(expr.type(), scalars.value(expr));
+      String scalar = scalars.value(expr);
+      return expr.type() == ElementType.BOOL
+          ? "S.maskAll(" + scalar + ")"
+          : broadcast(expr.type(), scalar);
     } else if (expr instanceof Expr.Load load) {
       int operand = load.operand();
-      return load(load.type(), "a" + operand, "o" + operand + " + " + listing.address(load));
+      return load(
+          load.type(),
+          "a" + operand,
+          "o" + operand + " + " + scalars.address(load) + (ahead == 0 ? "" : " + " + ahead));
     } else if (expr instanceof Expr.Select select) {
-      return "%s.blend(%s, %s.%s(%s))"
-          .formatted(
-              value(select.otherwise()),
-              value(select.then()),
-              value(select.left()),
-              select.test() == Expr.Test.LESS ? "lt" : "eq",
-              value(select.right()));
+      return "%s.blend(%s, %s)"
+          .formatted(value(select.otherwise()), value(select.then()), value(select.condition()));
     }
     Expr.Apply apply = (Expr.Apply) expr;
     List<String> arguments = apply.arguments().stream().map(this::value).toList();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * {@code dense} and {@code matmul} through cuBLASLt. The bias is its epilogue, and so is a ReLU
  * where the algorithm keeps NaN. Its GELU is the tanh approximation, and is never used.
  */
-final class BlasProduct implements CudaKernel {
+final class BlasProduct implements Launcher {
   private final Job job;
   private final Gpu gpu;
   private final Gemm gemm;

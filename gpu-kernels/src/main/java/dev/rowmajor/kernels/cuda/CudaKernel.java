@@ -1,12 +1,14 @@
 package dev.rowmajor.kernels.cuda;
 
-/** One step of a GPU program. Every method is called under the GPU's lock. */
-interface CudaKernel extends Resource {
-  /** Makes a kernel for a job. */
+import dev.rowmajor.kernels.registry.Request;
+
+/** One step of a GPU program. It is called by one thread at a time, with the context current. */
+public interface CudaKernel {
+  /** Makes a kernel for a request, each time that a program is loaded onto a GPU. */
   interface Factory {
-    CudaKernel create(Job job, Gpu gpu);
+    CudaKernel create(Request request, CudaSetup setup);
   }
 
-  /** Queues the work for some rows; the addresses are the operands' and then the result's. */
-  void launch(Lane lane, long[] addresses, int rows);
+  /** Queues the work for the context's rows on its stream. It need not wait for it. */
+  void launch(CudaContext context);
 }

@@ -1,7 +1,6 @@
 package dev.rowmajor.kernels.cuda;
 
 import dev.rowmajor.kernels.graph.Constant;
-import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
@@ -11,9 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The kernels that the CUDA back end registers. */
-final class CudaKernels {
-  static final DeviceType<CudaKernel.Factory> CUDA =
+/** The GPUs' type of device, and the kernels that their back end registers. */
+public final class CudaKernels {
+  public static final DeviceType<CudaKernel.Factory> CUDA =
       new DeviceType<>("cuda", CudaKernel.Factory.class);
 
   /** cuBLASLt has one batch axis, which the rows take, so each matrix of a row is a launch. */
@@ -23,22 +22,26 @@ final class CudaKernels {
 
   static List<KernelSpec<?>> specs(BooleanSupplier hasBlas) {
     List<KernelSpec<?>> specs = new ArrayList<>();
-    for (Operator operator : Operators.all()) {
+    specs.add(
+        KernelSpec.of(KernelSpec.ANY, CUDA, "nvrtc")
+            .priority(0)
+            .fusing()
+            .build((request, setup) -> setup.adopt(GeneratedKernel::new)));
+    for (Operator product : List.of(Operators.DENSE, Operators.MATMUL)) {
       specs.add(
-          KernelSpec.<CudaKernel.Factory>of(operator, CUDA, "nvrtc", 0, GeneratedKernel::new));
-      if (operator instanceof MatrixProduct) {
-        specs.add(
-            KernelSpec.<CudaKernel.Factory>of(operator, CUDA, "cublaslt", 10, BlasProduct::new)
-                .requires("cuBLASLt on the library path", request -> hasBlas.getAsBoolean())
-                .requires("no activation but ReLU after a float32 layer", BlasProduct::canFuse)
-                .requires("an inner axis that is not empty", r -> Gemm.of(r).depth() > 0)
-                .requires(
-                    "a constant bias or none",
-                    r -> !Gemm.of(r).hasBias() || r.operands().get(Gemm.BIAS) instanceof Constant)
-                .requires(
-                    "at most " + MAX_MATRICES_PER_ROW + " matrices a row",
-                    request -> Gemm.of(request).matrices() <= MAX_MATRICES_PER_ROW));
-      }
+          KernelSpec.of(product.name(), CUDA, "cublaslt")
+              .priority(10)
+              .fusing()
+              .requires("cuBLASLt on the library path", request -> hasBlas.getAsBoolean())
+              .requires("no activation but ReLU after a float32 layer", BlasProduct::canFuse)
+              .requires("an inner axis that is not empty", r -> Gemm.of(r).depth() > 0)
+              .requires(
+                  "a constant bias or none",
+                  r -> !Gemm.of(r).hasBias() || r.operands().get(Gemm.BIAS) instanceof Constant)
+              .requires(
+                  "at most " + MAX_MATRICES_PER_ROW + " matrices a row",
+                  request -> Gemm.of(request).matrices() <= MAX_MATRICES_PER_ROW)
+              .build((request, setup) -> setup.adopt(BlasProduct::new)));
     }
     return specs;
   }

@@ -4,40 +4,39 @@ import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Listing;
 import dev.rowmajor.kernels.loop.LoopNest;
+import dev.rowmajor.kernels.loop.Mapping;
 import dev.rowmajor.kernels.loop.Rendered;
 import dev.rowmajor.kernels.loop.ScalarPrinter;
 import dev.rowmajor.kernels.tensor.ElementType;
 import java.util.List;
 
-/**
- * Prints a loop nest as a CUDA kernel. Without reductions, a thread computes a few output values.
- * With them, a block takes one point of the outer axes, and its threads share out each reduction
- * and then the inner axis. No buffer reaches 2^31 values, so indices are 32 bits wide.
- */
+/** Prints a job's loop nest as a CUDA kernel, laid out as its {@link Schedule} says. */
 final class CudaRenderer {
   static final String ENTRY = "rowmajor_kernel";
-  static final int WARP_THREADS = 32;
-  static final int MAX_BLOCK_THREADS = 256;
 
-  /** Independent loads in each thread, without which memory is not kept busy. */
-  static final int VALUES_PER_THREAD = 4;
-
+  final Schedule schedule;
   private final Listing listing = new Listing(1);
   private final LoopNest nest;
   private final List<Storage> arrays;
   private final CudaDialect dialect;
+  private final boolean hasGivenBlock;
 
-  /** The arrays are the operands' and then the result's. */
-  CudaRenderer(LoopNest nest, List<Storage> arrays) {
-    this.nest = nest;
-    this.arrays = arrays;
+  CudaRenderer(Job job) {
+    this.nest = job.request().loopNest();
+    this.schedule = Schedule.of(nest, job.request().mapping());
+    this.arrays = job.arrays();
     this.dialect = new CudaDialect(arrays);
+    this.hasGivenBlock = job.request().mapping().block() != Mapping.AUTO;
   }
 
   /** The kernel's parameters are the arrays, the points to compute, and the sizes. */
   Rendered render() {
-    if (nest.reductions().isEmpty()) {
-      valuesPerThread();
+    if (!schedule.cooperative()) {
+      String span = "blockDim.x * " + schedule.valuesPerThread();
+      listing.block(
+          "for (unsigned first = blockIdx.x * %1$s + threadIdx.x; first < points; first += gridDim.x * %1$s)"
+              .formatted(span),
+          this::valuesPerThread);
     } else {
       listing.block(
           "for (unsigned point = blockIdx.x; point < points; point += gridDim.x)",
@@ -45,7 +44,9 @@ final class CudaRenderer {
     }
     StringBuilder source = new StringBuilder();
     arrays.stream().map(Storage::conversions).distinct().forEach(source::append);
-    source.append("extern \"C\" __global__ void " + ENTRY + "(\n");
+    // Unless it is told of a large block, the compiler may give a thread too many registers for it.
+    String bounds = hasGivenBlock ? "__launch_bounds__(" + schedule.blockThreads() + ") " : "";
+    source.append("extern \"C\" __global__ void " + bounds + ENTRY + "(\n");
     for (int index = 0; index < arrays.size(); index++) {
       source.append(index == arrays.size() - 1 ? "    " : "    const ");
       source.append(arrays.get(index).cudaType() + "* a" + index + ",\n");
@@ -55,18 +56,16 @@ final class CudaRenderer {
   }
 
   private void valuesPerThread() {
-    ElementType type = nest.body().type();
-    listing.line(
-        "unsigned first = blockIdx.x * blockDim.x * " + VALUES_PER_THREAD + " + threadIdx.x;");
-    listing.line(dialect.type(type) + " results[" + VALUES_PER_THREAD + "];");
+    String type = dialect.type(nest.body().type().wider(ElementType.INT32));
+    listing.line(type + " results[" + schedule.valuesPerThread() + "];");
     // All loads come before any store, and past the end a thread repeats the last point, so that
     // nothing keeps the loads from being in flight together. The result may be an operand too.
     unrolled(
         () -> {
           listing.line("point = point < points ? point : points - 1;");
-          locate(nest.axes());
+          locate("point", nest.axes());
           listing.line(
-              "results[n] = " + new ScalarPrinter(listing, dialect).value(nest.body()) + ";");
+              "results[n] = " + new ScalarPrinter(listing, dialect).stored(nest.body()) + ";");
         });
     unrolled(() -> listing.line("if (point < points) " + dialect.store("point", "results[n]")));
   }
@@ -74,7 +73,7 @@ final class CudaRenderer {
   private void unrolled(Runnable body) {
     listing.line("#pragma unroll");
     listing.block(
-        "for (unsigned n = 0; n < " + VALUES_PER_THREAD + "; n++)",
+        "for (unsigned n = 0; n < " + schedule.valuesPerThread() + "; n++)",
         () -> {
           listing.line("unsigned point = first + n * blockDim.x;");
           body.run();
@@ -82,13 +81,13 @@ final class CudaRenderer {
   }
 
   private void blockPerPoint() {
-    locate(nest.outer());
+    locate("point", nest.outer());
     ScalarPrinter scalars = new ScalarPrinter(listing, dialect);
     for (Expr.Reduce reduce : nest.reductions()) {
-      scalars.hoist(reduce.body(), reduce.axis());
+      scalars.hoist(reduce.body(), reduce.axes());
       String total = scalars.accumulator(reduce);
       overThreads(
-          reduce.axis(),
+          reduce.axes(),
           () -> scalars.accumulate(reduce, total, scalars.nested().value(reduce.body())));
       combineThreads(reduce, total, scalars);
       scalars.bind(reduce, total);
@@ -96,8 +95,8 @@ final class CudaRenderer {
     nest.inner()
         .ifPresentOrElse(
             inner -> {
-              scalars.hoist(nest.body(), inner);
-              overThreads(inner, () -> store(scalars));
+              scalars.hoist(nest.body(), List.of(inner));
+              overThreads(List.of(inner), () -> store(scalars));
             },
             () -> listing.block("if (threadIdx.x == 0)", () -> store(scalars)));
   }
@@ -115,7 +114,7 @@ final class CudaRenderer {
     listing.block(
         "if (blockDim.x > 32)",
         () -> {
-          listing.line("__shared__ " + type + " warps[" + MAX_BLOCK_THREADS / WARP_THREADS + "];");
+          listing.line("__shared__ " + type + " warps[32];");
           listing.line("if (threadIdx.x % 32 == 0) warps[threadIdx.x / 32] = " + total + ";");
           listing.line("__syncthreads();");
           listing.line(total + " = warps[0];");
@@ -127,8 +126,8 @@ final class CudaRenderer {
   }
 
   /** Splits {@code point} into a position on each axis. */
-  private void locate(List<Axis> axes) {
-    String rest = "point";
+  private void locate(String point, List<Axis> axes) {
+    String rest = point;
     for (int index = axes.size() - 1; index > 0; index--) {
       String extent = listing.size(axes.get(index).extent());
       listing.line(
@@ -138,15 +137,19 @@ final class CudaRenderer {
     listing.line("unsigned " + listing.index(axes.get(0)) + " = " + rest + ";");
   }
 
-  private void overThreads(Axis axis, Runnable body) {
+  private void overThreads(List<Axis> axes, Runnable body) {
     listing.block(
-        "for (unsigned %1$s = threadIdx.x; %1$s < %2$s; %1$s += blockDim.x)"
-            .formatted(listing.index(axis), listing.size(axis.extent())),
-        body);
+        "for (unsigned term = threadIdx.x; term < %s; term += blockDim.x)"
+            .formatted(listing.size((int) Axis.volume(axes))),
+        () -> {
+          locate("term", axes);
+          body.run();
+        });
   }
 
-  private void store(ScalarPrinter scalars) {
-    String value = scalars.nested().value(nest.body());
-    listing.line(dialect.store(listing.address(nest.output(arrays.size() - 1)), value));
+  private void store(ScalarPrinter outer) {
+    ScalarPrinter scalars = outer.nested();
+    String value = scalars.stored(nest.body());
+    listing.line(dialect.store(scalars.address(nest.output(arrays.size() - 1)), value));
   }
 }

@@ -16,7 +16,8 @@ final class Gpu {
   private final Toolkit toolkit;
   private final PinnedPool pinned;
   private final GpuMemory memory;
-  private final LeaseCache<String, KernelModule> modules = new LeaseCache<>(MAX_MODULES);
+  private final LeaseCache<KernelModule.Source, KernelModule> modules =
+      new LeaseCache<>(MAX_MODULES);
   private final LeaseCache<Card, BlasHandle> blasHandle = new LeaseCache<>(1);
   private final ReluProbe reluProbe = new ReluProbe(this);
   private volatile long lastTurnNanos = System.nanoTime();
@@ -84,9 +85,10 @@ final class Gpu {
     return reluProbe;
   }
 
-  LeaseCache<String, KernelModule>.Lease module(String source) {
+  LeaseCache<KernelModule.Source, KernelModule>.Lease module(String source, String entry) {
     return modules.lease(
-        source, () -> new KernelModule(toolkit.nvrtc().compile(source, card.architecture())));
+        new KernelModule.Source(source, entry),
+        () -> new KernelModule(toolkit.nvrtc().compile(source, card.architecture()), entry));
   }
 
   LeaseCache<Card, BlasHandle>.Lease blasHandle() {

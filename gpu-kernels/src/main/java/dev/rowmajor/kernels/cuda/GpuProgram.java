@@ -1,8 +1,8 @@
 package dev.rowmajor.kernels.cuda;
 
+import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.GpuOptions;
 import dev.rowmajor.kernels.runtime.Plan;
@@ -41,11 +41,7 @@ final class GpuProgram implements Program {
   private @Nullable KernelException lastFailure;
 
   GpuProgram(
-      List<Gpu> gpus,
-      Graph graph,
-      KernelRegistry registry,
-      GpuOptions options,
-      Runnable whenClosed) {
+      List<Gpu> gpus, Graph graph, Planner planner, GpuOptions options, Runnable whenClosed) {
     boolean tensorCores =
         gpus.stream()
             .allMatch(
@@ -54,8 +50,11 @@ final class GpuProgram implements Program {
                         && (options.precision() == Precision.FP16
                             || gpu.card().hasAllTensorFormats()));
     this.graph = graph;
-    this.narrowing = new Narrowing(graph, tensorCores ? options.precision() : Precision.FULL);
-    this.plan = Planner.plan(narrowing.graph(), registry, CudaKernels.CUDA);
+    this.narrowing =
+        new Narrowing(
+            planner.adapt(graph, CudaKernels.CUDA),
+            tensorCores ? options.precision() : Precision.FULL);
+    this.plan = planner.schedule(narrowing.graph(), CudaKernels.CUDA);
     this.memoryFraction = options.memoryFraction();
     this.gpus = List.copyOf(gpus);
     this.candidates = new ArrayList<>(gpus);
@@ -99,9 +98,15 @@ final class GpuProgram implements Program {
   }
 
   private KernelException noGpuLeft() {
-    return lastFailure == null || gpus.stream().noneMatch(Gpu::inService)
-        ? Gpus.lost(gpus)
-        : new KernelException(lastFailure.code(), lastFailure.detail(), lastFailure);
+    if (lastFailure == null) {
+      return Gpus.lost(gpus);
+    }
+    KernelException last =
+        new KernelException(lastFailure.code(), lastFailure.detail(), lastFailure);
+    return gpus.stream().anyMatch(Gpu::inService)
+        ? last
+        : new KernelException(
+            ErrorCode.DEVICE_LOST, Gpus.lost(gpus).detail() + "; " + last.detail(), last);
   }
 
   @Override
@@ -115,8 +120,8 @@ final class GpuProgram implements Program {
   }
 
   @Override
-  public List<String> kernels() {
-    return plan.kernelNames();
+  public Plan<?> plan() {
+    return plan;
   }
 
   @Override
@@ -124,7 +129,11 @@ final class GpuProgram implements Program {
     long rows =
         Math.min(BATCH_HOST_BYTES / graph().bytesPerRow(), BATCH_DEVICE_BYTES / plan.bytesPerRow());
     // Whole tiles of cuBLAS's kernels.
-    return (int) Math.max(1, Math.min(MAX_BATCH_ROWS, rows < 256 ? rows : rows / 256 * 256));
+    return (int)
+        Math.max(
+            1,
+            Math.min(
+                Math.min(MAX_BATCH_ROWS, plan.maxRows()), rows < 256 ? rows : rows / 256 * 256));
   }
 
   /** While one is being packed, each GPU has one to copy and one to compute. */

@@ -9,8 +9,10 @@ import dev.rowmajor.kernels.runtime.GpuOptions.Access;
 import dev.rowmajor.kernels.runtime.Program;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,8 +69,26 @@ public final class Gpus {
     if (inService.isEmpty()) {
       throw lost(gpus);
     }
-    return (graph, registry) ->
-        opened(new GpuProgram(inService, graph, registry, options, this::closed));
+    return (graph, planner) ->
+        opened(new GpuProgram(inService, graph, planner, options, this::closed));
+  }
+
+  /**
+   * The cards that a caller may use, each with the reason if it is known not to work.
+   *
+   * @throws KernelException with the reason, if there is none
+   */
+  public synchronized Map<String, Optional<String>> describe(Access access) {
+    Map<String, Optional<String>> problems = new LinkedHashMap<>();
+    for (Card card : cards(access)) {
+      problems.put(
+          card.toString(),
+          Optional.ofNullable(started.get(card))
+              .flatMap(gpu -> gpu.context().fatalError())
+              .or(() -> Optional.ofNullable(refused.get(card)))
+              .map(KernelException::detail));
+    }
+    return problems;
   }
 
   public boolean areInstalled() {

@@ -7,20 +7,21 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
-/** A generated kernel, loaded into the current context. */
+/** A compiled kernel, loaded into the current context. */
 final class KernelModule implements Resource {
+  /** CUDA C, and the function in it. */
+  record Source(String text, String entry) {}
+
   private final CUmodule module = new CUmodule();
   private final CUfunction function = new CUfunction();
   private final Cleanup cleanup = new Cleanup();
 
-  KernelModule(byte[] cubin) {
+  KernelModule(byte[] cubin, String entry) {
     check(JCudaDriver.cuModuleLoadData(module, cubin), "cuModuleLoadData");
     cleanup.add(() -> check(JCudaDriver.cuModuleUnload(module), "cuModuleUnload"));
     cleanup.unlessFailing(
         () ->
-            check(
-                JCudaDriver.cuModuleGetFunction(function, module, CudaRenderer.ENTRY),
-                "cuModuleGetFunction"));
+            check(JCudaDriver.cuModuleGetFunction(function, module, entry), "cuModuleGetFunction"));
   }
 
   /** CUDA hosts are little-endian, so a long serves for a 32-bit parameter too. */

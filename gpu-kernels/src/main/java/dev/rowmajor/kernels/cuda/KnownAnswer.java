@@ -10,6 +10,7 @@ import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.runtime.GpuOptions;
+import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.runtime.Programs;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -66,7 +67,7 @@ final class KnownAnswer {
     // The cast changes nothing, but makes sure that a generated kernel runs too.
     Graph graph = Graph.of(List.of(input), Call.of(Operators.CAST, Call.of(Operators.RELU, layer)));
     try (Program program =
-        new GpuProgram(List.of(gpu), graph, registry, GpuOptions.DEFAULT, () -> {})) {
+        new GpuProgram(List.of(gpu), graph, Planner.of(registry), GpuOptions.DEFAULT, () -> {})) {
       return Programs.runRow(program, List.of(x)).get(0);
     }
   }

@@ -10,8 +10,8 @@ import java.util.List;
 
 /** A plan's kernels and weights on one GPU. It is made, used and closed under that GPU's lock. */
 final class LoadedProgram implements Resource {
-  /** A kernel, with the slot of each argument and the addresses of those that are constants. */
-  private record Step(CudaKernel kernel, List<Integer> slots, List<Long> constants) {}
+  /** A kernel, with the addresses of those of its operands that are constants. */
+  private record Step(CudaKernel kernel, Plan.Step<?> planned, List<Long> constants) {}
 
   private final Gpu gpu;
   private final Plan<CudaKernel.Factory> plan;
@@ -39,14 +39,23 @@ final class LoadedProgram implements Resource {
                     .address()
                 : 0L);
       }
-      CudaKernel kernel = cleanup.make(() -> step.kernel().factory().create(job, gpu));
-      steps.add(new Step(kernel, step.slots(), constants));
+      CudaSetup setup = new CudaSetup(gpu, job, cleanup);
+      cleanup.unlessFailing(
+          () ->
+              blame(
+                  step,
+                  () ->
+                      steps.add(
+                          new Step(
+                              step.kernel().factory().create(step.request(), setup),
+                              step,
+                              constants))));
     }
   }
 
   /** Queues the upload, the kernels and the download of a batch's first rows. */
   Flight start(HostSlots host, int rowCount) {
-    Flight flight = new Flight(gpu);
+    Flight flight = new Flight(gpu, plan);
     Cleanup onFailure = new Cleanup();
     onFailure.add(flight::close);
     onFailure.unlessFailing(
@@ -91,7 +100,12 @@ final class LoadedProgram implements Resource {
             stream.upload(input.buffer(), first * bytes, address, rows * bytes);
           }
         },
-        () -> steps.forEach(step -> step.kernel.launch(lane, addresses(step, lane, offsets), rows)),
+        index -> {
+          Step step = steps.get(index);
+          CudaContext context =
+              new CudaContext(step.planned, lane, addresses(step, lane, offsets), rows);
+          blame(step.planned, () -> step.kernel.launch(context));
+        },
         () -> {
           for (int index = 0; index < host.outputs().size(); index++) {
             HostSlots.Column output = host.outputs().get(index);
@@ -102,10 +116,18 @@ final class LoadedProgram implements Resource {
         });
   }
 
+  private void blame(Plan.Step<?> step, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | LinkageError | AssertionError failure) {
+      throw step.failure(gpu, failure);
+    }
+  }
+
   private static long[] addresses(Step step, Lane lane, long[] offsets) {
-    long[] addresses = new long[step.slots.size()];
+    long[] addresses = new long[step.planned.slots().size()];
     for (int index = 0; index < addresses.length; index++) {
-      int slot = step.slots.get(index);
+      int slot = step.planned.slots().get(index);
       addresses[index] =
           slot == Plan.CONSTANT ? step.constants.get(index) : lane.address() + offsets[slot];
     }

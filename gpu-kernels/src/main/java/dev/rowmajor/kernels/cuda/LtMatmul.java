@@ -136,7 +136,7 @@ final class LtMatmul implements Resource {
       case FLOAT64 -> CublasLt.R_64F;
       case BFLOAT16 -> CublasLt.R_16BF;
       case FLOAT16 -> CublasLt.R_16F;
-      case INT64 -> throw new IllegalArgumentException("products are of floats");
+      case INT32, INT64 -> throw new IllegalArgumentException("products are of floats");
     };
   }
 

@@ -3,8 +3,13 @@ package dev.rowmajor.kernels.cuda;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.loop.Mapping;
+import dev.rowmajor.kernels.op.DefinedOperator;
+import dev.rowmajor.kernels.op.Elementwise;
 import dev.rowmajor.kernels.op.MatrixProduct;
+import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
+import dev.rowmajor.kernels.op.Schema;
 import dev.rowmajor.kernels.registry.Request;
 import dev.rowmajor.kernels.runtime.Gemm;
 import dev.rowmajor.kernels.runtime.Precision;
@@ -22,6 +27,17 @@ import java.util.Set;
 final class Narrowing {
   /** From this many outputs on, a layer's arithmetic repays a copy of its left side. */
   private static final int WIDE_LAYER_COLUMNS = 256;
+
+  /** Unlike a cast, it can have no kernel from a plugin, which would not know to write narrow. */
+  private static final Operator COPY =
+      new Elementwise(
+          Schema.named("narrow")
+              .inputs("x: float32")
+              .outputs("y: float32")
+              .build()
+              .internal("cuda"),
+          Mapping.DEFAULT,
+          (x, attributes) -> x.get(0));
 
   private final Precision precision;
   private final Graph graph;
@@ -69,7 +85,7 @@ final class Narrowing {
       if (gemm.columns() < Math.min(gemm.depth(), WIDE_LAYER_COLUMNS)) {
         return layer;
       }
-      operands.set(Gemm.LEFT, Call.of(Operators.CAST, operands.get(Gemm.LEFT)));
+      operands.set(Gemm.LEFT, Call.of(COPY, operands.get(Gemm.LEFT)));
     }
     Call narrowed = new Call(layer.operator(), operands, layer.attributes());
     narrowLayers.add(narrowed);
@@ -79,7 +95,9 @@ final class Narrowing {
 
   /** Any generated kernel can narrow its result, but cuBLASLt only that of narrow operands. */
   private boolean canBeWrittenNarrow(Value value) {
-    if (!(value instanceof Call call) || call.operator() == Operators.RESHAPE) {
+    if (!(value instanceof Call call)
+        || !(call.operator() instanceof DefinedOperator)
+        || call.operator() == Operators.RESHAPE) {
       return false;
     }
     Call writer =

@@ -6,6 +6,7 @@ import dev.rowmajor.kernels.tensor.ElementType;
 enum Storage {
   FLOAT32(Float.BYTES, "float", ""),
   FLOAT64(Double.BYTES, "double", ""),
+  INT32(Integer.BYTES, "int", ""),
   INT64(Long.BYTES, "long long", ""),
   BFLOAT16(
       Short.BYTES,
@@ -54,6 +55,7 @@ enum Storage {
       case FLOAT32 -> FLOAT32;
       case FLOAT64 -> FLOAT64;
       case INT64 -> INT64;
+      case BOOL, INT32 -> INT32;
     };
   }
 

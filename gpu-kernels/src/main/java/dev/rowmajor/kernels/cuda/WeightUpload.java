@@ -32,7 +32,7 @@ final class WeightUpload {
     try (Cleanup cleanup = new Cleanup()) {
       PinnedBuffer staging = cleanup.make(() -> gpu.pinned(chunk * elementBytes));
       HostBuffer view = staging.view(tensor.element(), chunk);
-      CudaKernel narrower = storage.isNarrow() ? cleanup.make(() -> narrower(gpu, storage)) : null;
+      Launcher narrower = storage.isNarrow() ? cleanup.make(() -> narrower(gpu, storage)) : null;
       Lane lane = gpu.memory().lane(narrower == null ? 0 : chunk * elementBytes, budgetBytes);
       cleanup.add(lane.stream()::synchronize);
       for (int done = 0, count; done < tensor.size(); done += count) {
@@ -50,7 +50,7 @@ final class WeightUpload {
     }
   }
 
-  private static CudaKernel narrower(Gpu gpu, Storage storage) {
+  private static Launcher narrower(Gpu gpu, Storage storage) {
     Call copy = Call.of(Operators.CAST, new Input("x", TensorType.of(ElementType.FLOAT32)));
     return new GeneratedKernel(
         new Job(Request.of(copy), List.of(Storage.FLOAT32, storage), false), gpu);

@@ -19,4 +19,9 @@ public final class Constant implements Value {
   public TensorType type() {
     return tensor.type();
   }
+
+  @Override
+  public boolean isShared() {
+    return true;
+  }
 }

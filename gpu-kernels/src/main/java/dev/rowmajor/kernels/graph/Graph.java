@@ -1,8 +1,9 @@
 package dev.rowmajor.kernels.graph;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.ArrayDeque;
@@ -14,6 +15,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,7 +28,7 @@ public final class Graph {
   /** A named result. */
   public record Output(String name, Value value) {}
 
-  /** A local rewrite. */
+  /** A local rewrite of calls that have one output. */
   public interface Rule {
     /** What stands for {@code original}, given the same call on the rewritten operands. */
     Value apply(Call original, Call current);
@@ -97,7 +100,7 @@ public final class Graph {
       }
       replaced.put(input, arguments.get(index));
     }
-    return rebuild(replaced, (original, current) -> current);
+    return rebuild(replaced, (original, current) -> current.results());
   }
 
   /**
@@ -119,7 +122,20 @@ public final class Graph {
 
   /** Replaces each call with what {@code rule} makes of it, after its operands were replaced. */
   public Graph rewrite(Rule rule) {
-    return new Graph(inputs, rebuild(new HashMap<>(), rule));
+    return new Graph(
+        inputs,
+        rebuild(
+            new HashMap<>(),
+            (original, current) ->
+                current.results().size() == 1
+                    ? List.of(rule.apply(original, current))
+                    : current.results()));
+  }
+
+  /** Replaces each call's outputs with other values, after its operands were replaced. */
+  public Graph replace(Function<Call, List<Value>> replacement) {
+    return new Graph(
+        inputs, rebuild(new HashMap<>(), (original, current) -> replacement.apply(current)));
   }
 
   /** The bytes of one row's inputs and outputs, whose shapes must be fixed, and at least 1. */
@@ -133,28 +149,60 @@ public final class Graph {
 
   /** About how many arithmetic operations one row costs. A free length counts as 1. */
   public double operationsPerRow() {
-    double total = 0;
-    for (Call call : calls()) {
-      double operations = 1;
-      for (int dim : call.type().shape().dims()) {
-        operations *= Math.abs(dim);
-      }
-      if (call.operator() instanceof MatrixProduct product) {
-        operations *= 2.0 * product.form(call.operandTypes(), call.attributes()).knownDepth();
-      }
-      total += operations;
-    }
-    return total;
+    return calls().stream().mapToDouble(call -> call.operator().operations(call.arguments())).sum();
   }
 
-  private List<Output> rebuild(Map<Value, Value> replaced, Rule rule) {
+  /** One line for each input, call and output. */
+  @Override
+  public String toString() {
+    Map<Value, String> names = new HashMap<>();
+    List<String> lines = new ArrayList<>();
+    for (Value value : values) {
+      if (value instanceof Constant) {
+        names.put(value, "constant " + value.type());
+      } else if (value instanceof Input input) {
+        names.put(value, "%" + lines.size());
+        lines.add(names.get(value) + ": " + value.type() + " = input " + input.name());
+      } else if (value instanceof Call call) {
+        call.results()
+            .forEach(
+                result ->
+                    names.put(
+                        result,
+                        "%"
+                            + lines.size()
+                            + (result instanceof Part part ? "." + part.position() : "")));
+        lines.add(
+            "%s = %s%s(%s)"
+                .formatted(
+                    call.results().stream()
+                        .map(result -> names.get(result) + ": " + result.type())
+                        .collect(joining(", ")),
+                    call.operator().name(),
+                    call.attributes().values().isEmpty() ? "" : call.attributes(),
+                    call.operands().stream().map(names::get).collect(joining(", "))));
+      }
+    }
+    outputs.forEach(output -> lines.add(output.name() + " = " + names.get(output.value())));
+    return String.join("\n", lines);
+  }
+
+  private List<Output> rebuild(
+      Map<Value, Value> replaced, BiFunction<Call, Call, List<Value>> rule) {
     for (Call call : calls()) {
       List<Value> operands =
           call.operands().stream().map(value -> replaced.getOrDefault(value, value)).toList();
       boolean same = operands.equals(call.operands());
-      replaced.put(
-          call,
-          rule.apply(call, same ? call : new Call(call.operator(), operands, call.attributes())));
+      List<Value> results =
+          rule.apply(call, same ? call : new Call(call.operator(), operands, call.attributes()));
+      if (results.size() != call.results().size()) {
+        throw call.operator()
+            .schema()
+            .error(ErrorCode.INVALID_SCHEMA, "the number of outputs must not depend on the row");
+      }
+      for (int index = 0; index < results.size(); index++) {
+        replaced.put(call.results().get(index), results.get(index));
+      }
     }
     return outputs.stream()
         .map(out -> new Output(out.name(), replaced.getOrDefault(out.value(), out.value())))
@@ -173,6 +221,8 @@ public final class Graph {
         while (!operands.isEmpty()) {
           pending.push(operands.remove(operands.size() - 1));
         }
+      } else if (value instanceof Part part && expanded.add(part)) {
+        pending.push(part.call());
       } else if (sorted.add(pending.pop()) && value instanceof Input input) {
         throw new IllegalArgumentException("input '" + input.name() + "' is not declared");
       }

@@ -20,4 +20,9 @@ public final class Input implements Value {
   public TensorType type() {
     return type;
   }
+
+  @Override
+  public boolean isShared() {
+    return false;
+  }
 }

@@ -8,24 +8,16 @@ import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 
 /** Rewrites that keep a graph's meaning and make it cheaper on every device. */
 public final class Rewrites {
   private Rewrites() {}
 
-  /** Applies every rewrite; {@code evaluator} computes a call whose operands are constants. */
-  public static Graph simplify(Graph graph, Function<Call, Tensor> evaluator) {
+  /** Applies every rewrite, and folds the constants that {@code evaluator} can. */
+  public static Graph simplify(Graph graph, Evaluator evaluator) {
     Graph folded =
-        graph
-            .rewrite((original, call) -> foldConstants(call, evaluator))
-            .rewrite((original, call) -> moveWeightsRight(call));
+        graph.replace(evaluator::fold).rewrite((original, call) -> moveWeightsRight(call));
     return folded.rewrite((original, call) -> absorbBias(folded, original, call));
-  }
-
-  private static Value foldConstants(Call call, Function<Call, Tensor> evaluator) {
-    boolean constant = call.operands().stream().allMatch(Constant.class::isInstance);
-    return constant ? new Constant(evaluator.apply(call)) : call;
   }
 
   /** A constant matrix times each row's vector is one product for the whole batch. */

@@ -16,6 +16,11 @@ public final class Axis {
     return shape.dims().stream().map(Axis::new).toList();
   }
 
+  /** The number of points that some axes span. */
+  public static double volume(List<Axis> axes) {
+    return axes.stream().mapToDouble(Axis::extent).reduce(1, (left, right) -> left * right);
+  }
+
   public int extent() {
     return extent;
   }

@@ -1,12 +1,12 @@
 package dev.rowmajor.kernels.loop;
 
 import dev.rowmajor.kernels.tensor.ElementType;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 
 /**
- * The value of one output element, as a function of loop axes.
+ * The value of one output element, as a function of loop axes. It has no effects and cannot fail,
+ * so any part of it may be computed early, or for nothing.
  *
  * <p>An expression is a DAG, and a shared node is computed once. Walk it with {@link Exprs}, which
  * goes by identity: the records' own equality would visit a shared node once for each path to it.
@@ -14,48 +14,46 @@ import java.util.Map;
 public sealed interface Expr {
   ElementType type();
 
-  /** A number. */
+  /** A number. An integer type takes its extreme for an infinity. */
   record Literal(ElementType type, double value) implements Expr {}
 
   /** The current position on an axis. */
   record Position(Axis axis) implements Expr {
     @Override
     public ElementType type() {
-      return ElementType.INT64;
+      return ElementType.INT32;
     }
   }
 
-  /** The length of a reduced axis. Unlike a literal, it stays a run-time argument. */
-  record Extent(ElementType type, Axis axis) implements Expr {}
-
-  /** The value of an operand at the sum of each axis times its stride. */
-  record Load(ElementType type, int operand, Map<Axis, Integer> strides) implements Expr {
-    public Load {
-      strides = Map.copyOf(strides);
+  /** A number that follows from shapes. Unlike a literal, it stays a run-time argument. */
+  record Size(int value) implements Expr {
+    @Override
+    public ElementType type() {
+      return ElementType.INT32;
     }
+  }
 
+  /** The value of an operand at an address that lies inside it. */
+  record Load(ElementType type, int operand, Index address) implements Expr {
     public int stride(Axis axis) {
-      return strides.getOrDefault(axis, 0);
+      return address.stride(axis);
     }
   }
 
   /** A primitive applied to arguments of one type. */
   record Apply(ElementType type, Primitive primitive, List<Expr> arguments) implements Expr {}
 
-  /** A conversion to a float type. */
+  /** A conversion as Java's casts make it. A bool is 0 or 1, and any other number is true. */
   record Cast(ElementType type, Expr value) implements Expr {}
 
-  /** {@code left test right ? then : otherwise}. Both branches may be evaluated. */
-  record Select(ElementType type, Test test, Expr left, Expr right, Expr then, Expr otherwise)
-      implements Expr {}
+  /** {@code condition ? then : otherwise}. */
+  record Select(ElementType type, Expr condition, Expr then, Expr otherwise) implements Expr {}
 
-  /** The fold of {@code body} over an axis of its own. */
-  record Reduce(ElementType type, Reducer reducer, Axis axis, Expr body) implements Expr {}
-
-  /** An IEEE 754 comparison, false if either side is NaN. */
-  enum Test {
-    LESS,
-    EQUAL
+  /** The fold of {@code body} over one or more axes of its own. */
+  record Reduce(ElementType type, Reducer reducer, List<Axis> axes, Expr body) implements Expr {
+    public Axis lastAxis() {
+      return axes.get(axes.size() - 1);
+    }
   }
 
   /** A literal of this expression's type. */
@@ -63,11 +61,13 @@ public sealed interface Expr {
     return new Literal(type(), value);
   }
 
+  default Expr cast(ElementType target) {
+    return target == type() ? this : new Cast(target, this);
+  }
+
   default Expr apply(Primitive primitive, Expr... others) {
-    Expr[] arguments = new Expr[others.length + 1];
-    arguments[0] = this;
-    System.arraycopy(others, 0, arguments, 1, others.length);
-    return new Apply(type(), primitive, Arrays.asList(arguments));
+    List<Expr> arguments = Stream.concat(Stream.of(this), Stream.of(others)).toList();
+    return new Apply(primitive.compares() ? ElementType.BOOL : type(), primitive, arguments);
   }
 
   default Expr plus(Expr other) {
@@ -94,15 +94,21 @@ public sealed interface Expr {
     return apply(Primitive.DIVIDE, other);
   }
 
+  /** One of two values, by this bool. */
+  default Expr select(Expr then, Expr otherwise) {
+    return new Select(then.type(), this, then, otherwise);
+  }
+
   default Expr ifBelow(double bound, Expr then, Expr otherwise) {
-    return new Select(then.type(), Test.LESS, this, literal(bound), then, otherwise);
+    return apply(Primitive.LESS, literal(bound)).select(then, otherwise);
   }
 
   default Expr ifEqual(Expr other, Expr then, Expr otherwise) {
-    return new Select(then.type(), Test.EQUAL, this, other, then, otherwise);
+    return apply(Primitive.EQUAL, other).select(then, otherwise);
   }
 
-  default Expr reduce(Reducer reducer, Axis axis) {
-    return new Reduce(type(), reducer, axis, this);
+  /** The fold over some axes, which without any is this value itself. */
+  default Expr reduce(Reducer reducer, List<Axis> axes) {
+    return axes.isEmpty() ? this : new Reduce(type(), reducer, List.copyOf(axes), this);
   }
 }

@@ -49,13 +49,15 @@ public final class Exprs {
     return result;
   }
 
-  private static List<Expr> children(Expr node) {
-    if (node instanceof Expr.Apply apply) {
+  static List<Expr> children(Expr node) {
+    if (node instanceof Expr.Load load) {
+      return load.address().terms();
+    } else if (node instanceof Expr.Apply apply) {
       return apply.arguments();
     } else if (node instanceof Expr.Cast cast) {
       return List.of(cast.value());
     } else if (node instanceof Expr.Select select) {
-      return List.of(select.left(), select.right(), select.then(), select.otherwise());
+      return List.of(select.condition(), select.then(), select.otherwise());
     } else if (node instanceof Expr.Reduce reduce) {
       return List.of(reduce.body());
     }
@@ -63,15 +65,18 @@ public final class Exprs {
   }
 
   private static Expr withChildren(Expr node, List<Expr> parts) {
-    if (node instanceof Expr.Apply apply) {
+    if (node instanceof Expr.Load load) {
+      Index address = load.address();
+      return new Expr.Load(
+          node.type(), load.operand(), new Index(address.offset(), address.strides(), parts));
+    } else if (node instanceof Expr.Apply apply) {
       return new Expr.Apply(node.type(), apply.primitive(), parts);
     } else if (node instanceof Expr.Cast) {
       return new Expr.Cast(node.type(), parts.get(0));
-    } else if (node instanceof Expr.Select select) {
-      return new Expr.Select(
-          node.type(), select.test(), parts.get(0), parts.get(1), parts.get(2), parts.get(3));
+    } else if (node instanceof Expr.Select) {
+      return parts.get(0).select(parts.get(1), parts.get(2));
     } else if (node instanceof Expr.Reduce reduce) {
-      return parts.get(0).reduce(reduce.reducer(), reduce.axis());
+      return parts.get(0).reduce(reduce.reducer(), reduce.axes());
     }
     return node;
   }
@@ -79,7 +84,9 @@ public final class Exprs {
   private static void visit(Expr node, Predicate<Expr> leaf, Set<Expr> seen, List<Expr> order) {
     if (seen.add(node)) {
       if (!leaf.test(node)) {
-        children(node).forEach(child -> visit(child, leaf, seen, order));
+        for (Expr child : children(node)) {
+          visit(child, leaf, seen, order);
+        }
       }
       order.add(node);
     }

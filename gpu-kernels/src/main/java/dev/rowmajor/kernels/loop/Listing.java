@@ -56,16 +56,20 @@ public final class Listing {
     return axes.computeIfAbsent(axis, unnamed -> "i" + axes.size());
   }
 
-  /** The position that a load reads, inside the loops of all its axes. */
-  public String address(Expr.Load load) {
+  /** An address inside the loops of all its axes, given the variables that hold its terms. */
+  String address(Index address, List<String> variables) {
     List<String> terms = new ArrayList<>();
     axes.forEach(
         (axis, name) -> {
-          int stride = load.stride(axis);
+          int stride = address.stride(axis);
           if (stride != 0) {
             terms.add(stride == 1 ? name : name + " * " + size(stride));
           }
         });
+    terms.addAll(variables);
+    if (address.offset() != 0) {
+      terms.add(size(address.offset()));
+    }
     return terms.isEmpty() ? "0" : String.join(" + ", terms);
   }
 

@@ -2,12 +2,31 @@ package dev.rowmajor.kernels.loop;
 
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 
-/** A tensor that a definition reads, known by its position among the kernel's arguments. */
-public record Operand(int position, TensorType type) {
+/**
+ * A tensor that a definition reads. It may be in memory, or be computed where it is read.
+ *
+ * @param reader gives the value at one subscript for each axis
+ */
+public record Operand(TensorType type, Function<List<Index>, Expr> reader) {
+  /** The kernel's argument at {@code position}. */
+  public static Operand stored(int position, TensorType type) {
+    return new Operand(
+        type, at -> new Expr.Load(type.element(), position, address(type.shape(), at)));
+  }
+
+  /** The row-major position of some subscripts. */
+  public static Index address(Shape shape, List<Index> subscripts) {
+    Index address = Index.ZERO;
+    for (int axis = shape.rank() - 1, stride = 1; axis >= 0; stride *= shape.dim(axis--)) {
+      address = subscripts.get(axis).times(stride).plus(address);
+    }
+    return address;
+  }
+
   public Shape shape() {
     return type.shape();
   }
@@ -16,16 +35,11 @@ public record Operand(int position, TensorType type) {
    * The value at the given subscripts, broadcast as in NumPy: subscripts are matched from the last,
    * and an axis of length 1 ignores its own.
    */
-  public Expr.Load at(List<Axis> subscripts) {
-    Map<Axis, Integer> strides = new HashMap<>();
-    int stride = 1;
-    for (int back = 1; back <= shape().rank(); back++) {
-      int length = shape().dim(-back);
-      if (length != 1) {
-        strides.merge(subscripts.get(subscripts.size() - back), stride, Integer::sum);
-      }
-      stride *= length;
+  public Expr at(List<Index> subscripts) {
+    List<Index> own = new ArrayList<>();
+    for (int axis = -shape().rank(); axis < 0; axis++) {
+      own.add(shape().dim(axis) == 1 ? Index.ZERO : subscripts.get(subscripts.size() + axis));
     }
-    return new Expr.Load(type.element(), position, strides);
+    return reader.apply(own);
   }
 }

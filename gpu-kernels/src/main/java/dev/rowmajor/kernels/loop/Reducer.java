@@ -3,6 +3,7 @@ package dev.rowmajor.kernels.loop;
 /** A way to fold the values along an axis into one. */
 public enum Reducer {
   SUM(Primitive.ADD, 0),
+  PRODUCT(Primitive.MULTIPLY, 1),
   MAX(Primitive.MAX, Double.NEGATIVE_INFINITY),
   MIN(Primitive.MIN, Double.POSITIVE_INFINITY);
 

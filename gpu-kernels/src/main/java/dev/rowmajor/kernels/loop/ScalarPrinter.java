@@ -1,7 +1,12 @@
 package dev.rowmajor.kernels.loop;
 
+import dev.rowmajor.kernels.tensor.ElementType;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Prints expressions as scalar statements, one variable a node, within one block. */
 public final class ScalarPrinter {
@@ -21,20 +26,41 @@ public final class ScalarPrinter {
     return inner;
   }
 
-  /**
-   * Records that a variable holds a node's value. Reductions must be bound before they are read.
-   */
+  /** Records that a variable holds a node's value. */
   public void bind(Expr node, String variable) {
     names.put(node, variable);
   }
 
-  /** Computes now, ahead of a loop over {@code axis}, the parts that do not change along it. */
-  public void hoist(Expr expr, Axis axis) {
-    for (Expr node : Exprs.nodesAbove(expr, part -> !Exprs.varies(part, axis))) {
-      if (!Exprs.varies(node, axis)) {
-        value(node);
-      }
+  /** Computes now, ahead of loops over {@code axes}, the parts that do not change along them. */
+  public void hoist(Expr expr, List<Axis> axes) {
+    Predicate<Expr> steady = part -> axes.stream().noneMatch(axis -> Exprs.varies(part, axis));
+    Exprs.nodesAbove(expr, steady).stream().filter(steady).forEach(this::value);
+  }
+
+  /**
+   * Prints nested loops, each after what in {@code expr} does not change along it or inside it.
+   *
+   * @param alsoVarying axes that {@code body} will loop over in its own way
+   */
+  public void loops(
+      List<Axis> axes, List<Axis> alsoVarying, Expr expr, Consumer<ScalarPrinter> body) {
+    hoist(expr, Stream.concat(axes.stream(), alsoVarying.stream()).toList());
+    if (axes.isEmpty()) {
+      body.accept(this);
+      return;
     }
+    Axis axis = axes.get(0);
+    listing.block(
+        "for (%1$s %2$s = 0; %2$s < %3$s; %2$s++)"
+            .formatted(dialect.indexType(), listing.index(axis), listing.size(axis.extent())),
+        () -> {
+          List<Axis> rest = axes.subList(1, axes.size());
+          if (rest.isEmpty() && alsoVarying.isEmpty()) {
+            body.accept(nested());
+          } else {
+            nested().loops(rest, alsoVarying, expr, body);
+          }
+        });
   }
 
   /** Declares a reduction's accumulator, which starts at the identity. */
@@ -49,43 +75,72 @@ public final class ScalarPrinter {
     listing.line(accumulator + " = " + step + ";");
   }
 
-  /**
-   * Prints what it takes to compute {@code expr}, and gives a variable or literal that holds it.
-   */
+  /** Prints what it takes to compute {@code expr}, and gives a variable or literal that has it. */
   public String value(Expr expr) {
-    String name = names.get(expr);
-    if (name == null) {
-      name =
-          expr instanceof Expr.Literal literal
-              ? dialect.literal(literal.type(), literal.value())
-              : listing.declare(dialect.type(expr.type()), formula(expr));
-      names.put(expr, name);
+    for (Expr node :
+        Exprs.nodesAbove(expr, part -> names.containsKey(part) || part instanceof Expr.Reduce)) {
+      if (!names.containsKey(node)) {
+        names.put(node, print(node));
+      }
     }
-    return name;
+    return name(expr);
   }
 
-  private String formula(Expr expr) {
-    String conversion = "(" + dialect.type(expr.type()) + ") ";
-    if (expr instanceof Expr.Position position) {
-      return conversion + listing.index(position.axis());
-    } else if (expr instanceof Expr.Extent extent) {
-      return conversion + listing.size(extent.axis().extent());
-    } else if (expr instanceof Expr.Cast cast) {
-      return conversion + value(cast.value());
-    } else if (expr instanceof Expr.Load load) {
-      return dialect.element(load.operand(), listing.address(load));
-    } else if (expr instanceof Expr.Apply apply) {
-      List<String> arguments = apply.arguments().stream().map(this::value).toList();
-      return dialect.apply(apply.primitive(), apply.type(), arguments);
-    } else if (expr instanceof Expr.Select select) {
-      return "%s %s %s ? %s : %s"
-          .formatted(
-              value(select.left()),
-              select.test() == Expr.Test.LESS ? "<" : "==",
-              value(select.right()),
-              value(select.then()),
-              value(select.otherwise()));
+  /** As {@link #value}, in the form that an array holds. */
+  public String stored(Expr expr) {
+    return value(expr.type() == ElementType.BOOL ? expr.cast(ElementType.INT32) : expr);
+  }
+
+  /** The position that a load reads, inside the loops of all its axes. */
+  public String address(Expr.Load load) {
+    return listing.address(
+        load.address(), load.address().terms().stream().map(this::value).toList());
+  }
+
+  private String name(Expr printed) {
+    return Objects.requireNonNull(names.get(printed));
+  }
+
+  private String print(Expr node) {
+    if (node instanceof Expr.Literal literal) {
+      return node.type() == ElementType.BOOL
+          ? String.valueOf(literal.value() != 0)
+          : dialect.literal(node.type(), literal.value());
+    } else if (node instanceof Expr.Reduce reduce) {
+      String total = accumulator(reduce);
+      loops(
+          reduce.axes(),
+          List.of(),
+          reduce.body(),
+          inner -> accumulate(reduce, total, inner.value(reduce.body())));
+      return total;
     }
-    throw new IllegalStateException("a reduction was read before its loop");
+    return listing.declare(dialect.type(node.type()), formula(node));
+  }
+
+  private String formula(Expr node) {
+    if (node instanceof Expr.Position position) {
+      return listing.index(position.axis());
+    } else if (node instanceof Expr.Size size) {
+      return listing.size(size.value());
+    } else if (node instanceof Expr.Cast cast) {
+      return conversion(cast.value().type(), cast.type(), name(cast.value()));
+    } else if (node instanceof Expr.Load load) {
+      String element = dialect.element(load.operand(), address(load));
+      return load.type() == ElementType.BOOL ? element + " != 0" : element;
+    } else if (node instanceof Expr.Select select) {
+      return "%s ? %s : %s"
+          .formatted(name(select.condition()), name(select.then()), name(select.otherwise()));
+    }
+    Expr.Apply apply = (Expr.Apply) node;
+    List<String> arguments = apply.arguments().stream().map(this::name).toList();
+    return dialect.apply(apply.primitive(), apply.arguments().get(0).type(), arguments);
+  }
+
+  private String conversion(ElementType from, ElementType to, String value) {
+    if (from == ElementType.BOOL) {
+      return "%s ? %s : %s".formatted(value, dialect.literal(to, 1), dialect.literal(to, 0));
+    }
+    return to == ElementType.BOOL ? value + " != 0" : dialect.cast(from, to, value);
   }
 }

@@ -3,10 +3,13 @@ package dev.rowmajor.kernels.op;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The named options of a call. Values are booleans, doubles, strings, element types or shapes. */
+/**
+ * The named options of a call: longs, doubles, booleans, strings, element types, shapes or lists.
+ */
 public record Attributes(Map<String, Object> values) implements Serializable {
   public static final Attributes NONE = new Attributes(Map.of());
 
@@ -32,11 +35,24 @@ public record Attributes(Map<String, Object> values) implements Serializable {
     return type.cast(value);
   }
 
-  boolean flag(String name) {
+  public boolean flag(String name) {
     return get(name, Boolean.class);
   }
 
-  double number(String name) {
+  public long integer(String name) {
+    return get(name, Long.class);
+  }
+
+  public String text(String name) {
+    return get(name, String.class);
+  }
+
+  public <T> List<T> list(String name, Class<T> element) {
+    List<?> items = get(name, List.class);
+    return items.stream().map(element::cast).toList();
+  }
+
+  public double number(String name) {
     return get(name, Double.class);
   }
 

@@ -1,8 +1,9 @@
 package dev.rowmajor.kernels.op;
 
 import dev.rowmajor.kernels.error.ErrorCode;
-import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Expr;
+import dev.rowmajor.kernels.loop.Index;
+import dev.rowmajor.kernels.loop.Mapping;
 import dev.rowmajor.kernels.loop.Operand;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
@@ -12,27 +13,34 @@ import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
-/** An operator that maps values one by one, with NumPy's broadcasting. It can fuse into others. */
-public final class Elementwise implements Operator {
+/** An operator that maps values one by one, with NumPy's broadcasting. It can fuse after others. */
+public final class Elementwise implements DefinedOperator {
   private final Schema schema;
+  private final Mapping mapping;
   private final BiFunction<List<Expr>, Attributes, Expr> formula;
 
-  private Elementwise(Schema schema, BiFunction<List<Expr>, Attributes, Expr> formula) {
+  /** An operator whose {@code formula} gives the result for one value of each input. */
+  public Elementwise(
+      Schema schema, Mapping mapping, BiFunction<List<Expr>, Attributes, Expr> formula) {
     this.schema = schema;
+    this.mapping = mapping;
     this.formula = formula;
   }
 
   static Elementwise unary(String name, UnaryOperator<Expr> formula) {
-    return unary(Schema.of(name, "x"), (x, attributes) -> formula.apply(x));
+    return unary(Schema.floats(name, "x"), (x, attributes) -> formula.apply(x));
   }
 
-  static Elementwise unary(Schema schema, BiFunction<Expr, Attributes, Expr> formula) {
-    return new Elementwise(schema, (x, attributes) -> formula.apply(x.get(0), attributes));
+  static Elementwise unary(SchemaBuilder schema, BiFunction<Expr, Attributes, Expr> formula) {
+    return new Elementwise(
+        schema.build(), Mapping.DEFAULT, (x, attributes) -> formula.apply(x.get(0), attributes));
   }
 
   static Elementwise binary(String name, BinaryOperator<Expr> formula) {
     return new Elementwise(
-        Schema.of(name, "a", "b"), (x, attributes) -> formula.apply(x.get(0), x.get(1)));
+        Schema.floats(name, "a", "b").build(),
+        Mapping.DEFAULT,
+        (x, attributes) -> formula.apply(x.get(0), x.get(1)));
   }
 
   /** The result for one value of each operand. */
@@ -46,10 +54,14 @@ public final class Elementwise implements Operator {
   }
 
   @Override
-  public TensorType infer(List<TensorType> operands, Attributes attributes) {
-    schema.requireFloats(operands);
+  public Mapping mapping() {
+    return mapping;
+  }
+
+  @Override
+  public Shape shape(Arguments arguments) {
     Shape shape = Shape.of();
-    for (TensorType operand : operands) {
+    for (TensorType operand : arguments.types()) {
       Optional<Shape> wider = shape.broadcast(operand.shape());
       if (wider.isEmpty()) {
         throw schema.error(
@@ -58,11 +70,11 @@ public final class Elementwise implements Operator {
       }
       shape = wider.get();
     }
-    return operands.get(0).withShape(shape);
+    return shape;
   }
 
   @Override
-  public Expr define(List<Axis> axes, List<Operand> operands, Attributes attributes) {
-    return apply(operands.stream().<Expr>map(operand -> operand.at(axes)).toList(), attributes);
+  public Expr define(List<Index> at, List<Operand> operands, Attributes attributes) {
+    return apply(operands.stream().map(operand -> operand.at(at)).toList(), attributes);
   }
 }

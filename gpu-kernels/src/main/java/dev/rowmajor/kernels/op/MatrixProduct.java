@@ -3,6 +3,7 @@ package dev.rowmajor.kernels.op;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Expr;
+import dev.rowmajor.kernels.loop.Index;
 import dev.rowmajor.kernels.loop.Operand;
 import dev.rowmajor.kernels.loop.Reducer;
 import dev.rowmajor.kernels.tensor.Shape;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** {@code dense} and {@code matmul}: NumPy's product, with transposes and a bias per column. */
-public final class MatrixProduct implements Operator {
+public final class MatrixProduct implements DefinedOperator {
   private final Schema schema;
   private final BiFunction<List<Shape>, Attributes, ProductForm> reader;
 
@@ -24,9 +25,10 @@ public final class MatrixProduct implements Operator {
 
   static MatrixProduct matmul() {
     return new MatrixProduct(
-        Schema.of("matmul", "a", "b", "bias?")
-            .attribute("transpose_a", false)
-            .attribute("transpose_b", false),
+        Schema.floats("matmul", "a", "b", "bias?")
+            .attribute("transpose_a: bool = false")
+            .attribute("transpose_b: bool = false")
+            .build(),
         (shapes, attributes) ->
             new ProductForm(
                 shapes.get(0),
@@ -36,7 +38,10 @@ public final class MatrixProduct implements Operator {
   }
 
   static MatrixProduct dense() {
-    Schema schema = Schema.of("dense", "x", "weight", "bias?").attribute("transpose_weight", false);
+    Schema schema =
+        Schema.floats("dense", "x", "weight", "bias?")
+            .attribute("transpose_weight: bool = false")
+            .build();
     return new MatrixProduct(
         schema,
         (shapes, attributes) -> {
@@ -62,15 +67,22 @@ public final class MatrixProduct implements Operator {
   }
 
   @Override
-  public TensorType infer(List<TensorType> operands, Attributes attributes) {
-    schema.requireFloats(operands);
-    List<String> names = schema.operands();
+  public double operations(Arguments arguments) {
+    return 2.0
+        * shape(arguments).knownSize()
+        * form(arguments.types(), arguments.attributes()).knownDepth();
+  }
+
+  @Override
+  public Shape shape(Arguments arguments) {
+    List<TensorType> operands = arguments.types();
+    List<String> names = schema.inputs().stream().map(Parameter::name).toList();
     for (int index = 0; index < 2; index++) {
       if (operands.get(index).shape().rank() == 0) {
         throw mismatch("%s must be an array, but is a single number".formatted(names.get(index)));
       }
     }
-    ProductForm form = form(operands, attributes);
+    ProductForm form = form(operands, arguments.attributes());
     if (!Shape.agree(form.depth(), form.rightDepth())) {
       throw mismatch(
           "%s is %s, which expects %d values along the inner axis, but %s is %s and has %d"
@@ -94,27 +106,26 @@ public final class MatrixProduct implements Operator {
               .formatted(names.get(1), form.right(), bias, operands.get(2).shape()));
     }
     Shape result = form.left().rank() > 1 ? batch.get().append(form.rows()) : batch.get();
-    return operands
-        .get(0)
-        .withShape(form.right().rank() > 1 ? result.append(form.columns()) : result);
+    return form.right().rank() > 1 ? result.append(form.columns()) : result;
   }
 
   @Override
-  public Expr define(List<Axis> axes, List<Operand> operands, Attributes attributes) {
+  public Expr define(List<Index> at, List<Operand> operands, Attributes attributes) {
     ProductForm form = form(operands.stream().map(Operand::type).toList(), attributes);
-    List<Axis> batch = new ArrayList<>(axes);
-    Axis column = form.right().rank() > 1 ? batch.remove(batch.size() - 1) : new Axis(1);
-    Axis row = form.left().rank() > 1 ? batch.remove(batch.size() - 1) : new Axis(1);
-    Axis inner = new Axis(form.depth());
+    List<Index> batch = new ArrayList<>(at);
+    Index column = form.right().rank() > 1 ? batch.remove(batch.size() - 1) : Index.ZERO;
+    Index row = form.left().rank() > 1 ? batch.remove(batch.size() - 1) : Index.ZERO;
+    Axis depth = new Axis(form.depth());
+    Index inner = Index.of(depth);
     Expr left = element(operands.get(0), batch, row, inner, !form.transposeLeft());
     Expr right = element(operands.get(1), batch, column, inner, form.transposeRight());
-    Expr sum = left.times(right).reduce(Reducer.SUM, inner);
+    Expr sum = left.times(right).reduce(Reducer.SUM, List.of(depth));
     return operands.size() > 2 ? sum.plus(operands.get(2).at(List.of(column))) : sum;
   }
 
   private static Expr element(
-      Operand matrix, List<Axis> batch, Axis outer, Axis inner, boolean innerIsLast) {
-    List<Axis> subscripts = new ArrayList<>(batch);
+      Operand matrix, List<Index> batch, Index outer, Index inner, boolean innerIsLast) {
+    List<Index> subscripts = new ArrayList<>(batch);
     subscripts.addAll(
         innerIsLast || matrix.shape().rank() == 1 ? List.of(outer, inner) : List.of(inner, outer));
     return matrix.at(subscripts);

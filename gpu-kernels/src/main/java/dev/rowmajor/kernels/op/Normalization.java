@@ -1,20 +1,19 @@
 package dev.rowmajor.kernels.op;
 
 import dev.rowmajor.kernels.error.ErrorCode;
-import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Expr;
+import dev.rowmajor.kernels.loop.Index;
 import dev.rowmajor.kernels.loop.Operand;
 import dev.rowmajor.kernels.loop.Primitive;
 import dev.rowmajor.kernels.loop.Reducer;
 import dev.rowmajor.kernels.tensor.Shape;
-import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.List;
 
 /**
  * An operator that rescales each value by statistics of the last axis. Operands after the first are
  * a scale and a bias along that axis.
  */
-record Normalization(Schema schema, Formula formula) implements Operator {
+record Normalization(Schema schema, Formula formula) implements DefinedOperator {
   /** The normalised form of {@code x}, one of the values in {@code line}. */
   interface Formula {
     Expr apply(Expr x, LastAxis line, Attributes attributes);
@@ -46,28 +45,28 @@ record Normalization(Schema schema, Formula formula) implements Operator {
   }
 
   @Override
-  public TensorType infer(List<TensorType> operands, Attributes attributes) {
-    Shape line = Shape.of(LastAxis.require(schema, operands).dim(-1));
-    for (int index = 1; index < operands.size(); index++) {
-      Shape given = operands.get(index).shape();
+  public Shape shape(Arguments arguments) {
+    Shape line = Shape.of(LastAxis.require(schema, arguments).dim(-1));
+    for (int index = 1; index < arguments.types().size(); index++) {
+      Shape given = arguments.shape(index);
       if (!given.agreesWith(line)) {
         throw schema.error(
             ErrorCode.SHAPE_MISMATCH,
             "x is %s, so %s must be %s, but is %s"
-                .formatted(operands.get(0).shape(), schema.operands().get(index), line, given));
+                .formatted(arguments.shape(0), schema.inputName(index), line, given));
       }
     }
-    return operands.get(0);
+    return arguments.shape(0);
   }
 
   @Override
-  public Expr define(List<Axis> axes, List<Operand> operands, Attributes attributes) {
+  public Expr define(List<Index> at, List<Operand> operands, Attributes attributes) {
     Operand x = operands.get(0);
-    LastAxis line = new LastAxis(x, axes.subList(0, axes.size() - 1));
-    Expr result = formula.apply(x.at(axes), line, attributes);
+    LastAxis line = new LastAxis(x, at.subList(0, at.size() - 1));
+    Expr result = formula.apply(x.at(at), line, attributes);
     if (operands.size() > 1) {
-      result = result.times(operands.get(1).at(axes));
+      result = result.times(operands.get(1).at(at));
     }
-    return operands.size() > 2 ? result.plus(operands.get(2).at(axes)) : result;
+    return operands.size() > 2 ? result.plus(operands.get(2).at(at)) : result;
   }
 }

@@ -3,12 +3,8 @@ package dev.rowmajor.kernels.op;
 import static dev.rowmajor.kernels.loop.Primitive.EXP;
 import static dev.rowmajor.kernels.loop.Primitive.NEGATE;
 
-import dev.rowmajor.kernels.error.ErrorCode;
-import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Primitive;
-import dev.rowmajor.kernels.tensor.ElementType;
-import dev.rowmajor.kernels.tensor.Shape;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,13 +32,13 @@ public final class Operators {
   public static final Operator LEAKY_RELU =
       add(
           Elementwise.unary(
-              Schema.of("leaky_relu", "x").attribute("alpha", 0.01),
+              Schema.floats("leaky_relu", "x").attribute("alpha: float = 0.01"),
               (x, options) -> x.ifBelow(0, x.times(options.number("alpha")), x)));
 
   public static final Operator ELU =
       add(
           Elementwise.unary(
-              Schema.of("elu", "x").attribute("alpha", 1.0),
+              Schema.floats("elu", "x").attribute("alpha: float = 1"),
               (x, options) ->
                   x.ifBelow(0, x.apply(EXP).plus(-1).times(options.number("alpha")), x)));
 
@@ -53,32 +49,50 @@ public final class Operators {
   public static final Operator GELU =
       add(
           Elementwise.unary(
-              Schema.of("gelu", "x").attribute("approximate", false), Operators::gelu));
+              Schema.floats("gelu", "x").attribute("approximate: bool = false"), Operators::gelu));
 
   public static final Operator SOFTMAX =
       add(
           new Normalization(
-              Schema.of("softmax", "x"), (x, line, options) -> Normalization.softmax(x, line)));
+              Schema.floats("softmax", "x").build(),
+              (x, line, options) -> Normalization.softmax(x, line)));
 
   public static final Operator LOG_SOFTMAX =
       add(
           new Normalization(
-              Schema.of("log_softmax", "x"),
+              Schema.floats("log_softmax", "x").build(),
               (x, line, options) -> Normalization.logSoftmax(x, line)));
 
   public static final Operator LAYER_NORM =
       add(
           new Normalization(
-              Schema.of("layer_norm", "x", "scale?", "bias?").attribute("epsilon", 1e-5),
+              Schema.floats("layer_norm", "x", "scale?", "bias?")
+                  .attribute("epsilon: float = 1e-5")
+                  .build(),
               Normalization::layerNorm));
 
-  public static final Operator ARGMAX = add(new Argmax(Schema.of("argmax", "x")));
+  public static final Operator ARGMAX =
+      add(
+          new Argmax(
+              Schema.named("argmax")
+                  .type("T: float")
+                  .inputs("x: T")
+                  .outputs("index: int64")
+                  .build()));
 
   public static final Operator CAST =
-      add(new Cast(Schema.of("cast", "x").attribute("to", ElementType.FLOAT32)));
+      add(
+          new Cast(
+              Schema.named("cast")
+                  .attribute("to: type = float32")
+                  .inputs("x: any")
+                  .outputs("y: to")
+                  .build()));
 
   public static final Operator RESHAPE =
-      add(new Reshape(Schema.of("reshape", "x").attribute("shape", Shape.of(Shape.FREE))));
+      add(new Reshape(anyType("reshape").attribute("shape: shape = [-1]").build()));
+
+  public static final Operator TRANSPOSE = add(new Transpose(anyType("transpose").build()));
 
   private Operators() {}
 
@@ -86,12 +100,8 @@ public final class Operators {
     return List.copyOf(ALL);
   }
 
-  public static Operator named(String name) {
-    return ALL.stream()
-        .filter(operator -> operator.name().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () -> new KernelException(ErrorCode.INVALID_ARGUMENT, "no operator named " + name));
+  private static SchemaBuilder anyType(String name) {
+    return Schema.named(name).type("T: any").inputs("x: T").outputs("y: T");
   }
 
   private static <T extends Operator> T add(T operator) {

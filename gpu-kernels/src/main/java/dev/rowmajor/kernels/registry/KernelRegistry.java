@@ -2,56 +2,149 @@ package dev.rowmajor.kernels.registry;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.Evaluator;
+import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.op.Operator;
+import dev.rowmajor.kernels.op.Operators;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The kernels that a JVM has, keyed by operator, device and engine. */
+/** The kernels that a JVM has, and the choice among them. Their order plays no part in it. */
 public final class KernelRegistry {
-  private record Key(String operator, String device, String engine) {}
-
-  private static final Comparator<KernelSpec<?>> BEST_FIRST =
-      Comparator.<KernelSpec<?>>comparingInt(spec -> -spec.priority())
-          .thenComparing(KernelSpec::engine);
-
   private final List<KernelSpec<?>> specs;
 
   public KernelRegistry(List<? extends KernelSpec<?>> specs) {
-    Set<Key> keys = new HashSet<>();
-    for (KernelSpec<?> spec : specs) {
-      if (!keys.add(new Key(spec.operator().name(), spec.device().name(), spec.engine()))) {
-        throw new KernelException(ErrorCode.INVALID_ARGUMENT, "two kernels are named " + spec);
-      }
-    }
-    this.specs = specs.stream().<KernelSpec<?>>map(spec -> spec).sorted(BEST_FIRST).toList();
+    this.specs =
+        specs.stream()
+            .<KernelSpec<?>>map(spec -> spec)
+            .sorted(Comparator.comparing(KernelSpec::toString))
+            .toList();
   }
 
-  /** Every kernel for a kind of device, best first. */
+  public List<KernelSpec<?>> kernels() {
+    return specs;
+  }
+
+  /** Refuses wishes that name an engine which no kernel has, as a misspelt setting would. */
+  public void checkEngines(Wishes wishes) {
+    Set<String> known =
+        specs.stream().map(KernelSpec::engine).collect(Collectors.toCollection(TreeSet::new));
+    for (Object engine : wishes.engines().toList()) {
+      if (!known.contains(engine.toString())) {
+        throw new KernelException(
+            ErrorCode.INVALID_ARGUMENT,
+            "there is no engine '%s'; the engines are %s".formatted(engine, known));
+      }
+    }
+  }
+
+  /** The engine that must run an operator, on whichever device that engine has its kernels. */
+  public Optional<String> pinnedEngine(Operator operator, Wishes wishes) {
+    return wishes.pins().stream()
+        .filter(
+            pin ->
+                pin.operator().equals(operator.name())
+                    || (pin.operator().equals(KernelSpec.ANY)
+                        && specs.stream()
+                            .anyMatch(
+                                spec ->
+                                    spec.engine().equals(pin.engine()) && spec.isFor(operator))))
+        .map(Wishes.Pin::engine)
+        .findFirst();
+  }
+
+  /**
+   * The best kernel for a request.
+   *
+   * @throws KernelException with every candidate and why it lost, if there is none
+   */
+  public <F> Selection<F> select(DeviceType<F> device, Request request) {
+    List<String> losers = new ArrayList<>();
+    return find(device, request, losers).orElseThrow(() -> noKernel(device, request, losers));
+  }
+
+  public boolean accepts(DeviceType<?> device, Request request) {
+    return find(device, request, new ArrayList<>()).isPresent();
+  }
+
+  /** The graph with casts and transposes around each call whose best kernel needs them. */
+  public Graph adapt(Graph graph, DeviceType<?> device, Wishes wishes, Evaluator evaluator) {
+    return graph.replace(
+        call -> {
+          if (call.operator() == Operators.RESHAPE) {
+            return call.results();
+          }
+          Selection<?> selection = select(device, Request.of(call, wishes));
+          return selection.kernel().fuses() && selection.adaptation().isExact()
+              ? call.results()
+              : selection.adaptation().apply(call, selection, evaluator);
+        });
+  }
+
+  /** The kernel for a request in a graph that {@link #adapt} gave, which it takes as it is. */
+  @SuppressWarnings("unchecked") // A graph is adapted and planned for one type of device.
+  public <F> Selection<F> selectAdapted(DeviceType<F> device, Request request) {
+    if (request.head().operator() instanceof Chosen chosen) {
+      return (Selection<F>) chosen.selection();
+    }
+    Selection<F> selection = select(device, request);
+    if (!selection.adaptation().isExact()) {
+      String reason = selection.kernel().label() + " would have to be adapted itself";
+      throw noKernel(
+          device, request, Stream.concat(selection.losers().stream(), Stream.of(reason)).toList());
+    }
+    return selection;
+  }
+
   @SuppressWarnings("unchecked") // A spec's device type fixes its factory's type.
-  public <F> List<KernelSpec<F>> kernels(DeviceType<F> device) {
-    return specs.stream()
-        .filter(spec -> spec.device().equals(device))
-        .map(spec -> (KernelSpec<F>) spec)
-        .toList();
-  }
-
-  /** The best kernel that accepts a request. */
-  public <F> KernelSpec<F> select(DeviceType<F> device, Request request) {
-    List<String> objections = new ArrayList<>();
-    for (KernelSpec<F> spec : kernels(device)) {
-      if (spec.operator().equals(request.head().operator())) {
-        Optional<String> objection = spec.objection(request);
-        if (objection.isEmpty()) {
-          return spec;
-        }
-        objections.add(objection.get());
+  private <F> Optional<Selection<F>> find(
+      DeviceType<F> device, Request request, List<String> losers) {
+    Operator operator = request.head().operator();
+    Optional<String> pinned = pinnedEngine(operator, request.wishes());
+    List<Candidate<F>> candidates = new ArrayList<>();
+    for (KernelSpec<?> spec : specs) {
+      if (spec.device().equals(device) && spec.isFor(operator)) {
+        pinned
+            .filter(engine -> !engine.equals(spec.engine()))
+            .map(engine -> "is not the pinned engine, " + engine)
+            .or(() -> spec.objection(request))
+            .ifPresentOrElse(
+                reason -> losers.add(spec.label() + " " + reason),
+                () ->
+                    candidates.add(
+                        new Candidate<>(
+                            (KernelSpec<F>) spec,
+                            Adaptation.cheapest(spec, request),
+                            request.wishes().score(spec))));
       }
     }
-    throw new KernelException(
+    if (candidates.isEmpty()) {
+      return Optional.empty();
+    }
+    candidates.sort(Candidate::bestFirst);
+    Candidate<F> winner = candidates.remove(0);
+    candidates.forEach(
+        other -> losers.add(other.kernel().label() + " " + other.whyItLostTo(winner)));
+    return Optional.of(new Selection<>(winner.kernel(), winner.adaptation(), losers));
+  }
+
+  private KernelException noKernel(DeviceType<?> device, Request request, List<String> losers) {
+    List<String> all = new ArrayList<>(losers);
+    specs.stream()
+        .filter(spec -> !spec.device().equals(device) && spec.isFor(request.head().operator()))
+        .forEach(spec -> all.add("%s is for %s".formatted(spec.label(), spec.device().name())));
+    return new KernelException(
         ErrorCode.NO_KERNEL,
-        "no %s kernel takes %s: %s".formatted(device.name(), request, objections));
+        "no %s kernel takes %s: %s"
+            .formatted(
+                device.name(),
+                request,
+                all.isEmpty() ? "none is registered for it" : String.join("; ", all)));
   }
 }

@@ -8,52 +8,73 @@ import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.loop.Axis;
 import dev.rowmajor.kernels.loop.Definition;
 import dev.rowmajor.kernels.loop.Expr;
+import dev.rowmajor.kernels.loop.Index;
 import dev.rowmajor.kernels.loop.LoopNest;
+import dev.rowmajor.kernels.loop.Mapping;
 import dev.rowmajor.kernels.loop.Operand;
+import dev.rowmajor.kernels.op.DefinedOperator;
 import dev.rowmajor.kernels.op.Elementwise;
 import dev.rowmajor.kernels.tensor.ElementType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The work asked of one kernel: a call with fixed shapes, and the elementwise calls fused after it.
- * Each of those reads the call before it and keeps its type.
+ * The work asked of one kernel: a call with fixed shapes, and the calls fused around it.
+ *
+ * @param producers calls that are computed where the head reads them, each after its operands
+ * @param epilogue elementwise calls, each of which reads the call before it and keeps its shape
  */
-public record Request(Call head, List<Call> epilogue) {
+public record Request(List<Call> producers, Call head, List<Call> epilogue, Wishes wishes) {
   public Request {
+    producers = List.copyOf(producers);
     epilogue = List.copyOf(epilogue);
   }
 
   public static Request of(Call head) {
-    return new Request(head, List.of());
+    return of(head, Wishes.NONE);
+  }
+
+  public static Request of(Call head, Wishes wishes) {
+    return new Request(List.of(), head, List.of(), wishes);
   }
 
   public Request followedBy(Call elementwise) {
-    return new Request(head, Stream.concat(epilogue.stream(), Stream.of(elementwise)).toList());
+    List<Call> longer = Stream.concat(epilogue.stream(), Stream.of(elementwise)).toList();
+    return new Request(producers, head, longer, wishes);
   }
 
-  /** The call whose value the kernel writes. */
+  public Request precededBy(Request producer) {
+    List<Call> more = Stream.concat(producers.stream(), producer.calls().stream()).toList();
+    return new Request(more, head, epilogue, wishes);
+  }
+
+  public List<Call> calls() {
+    return Stream.of(producers, List.of(head), epilogue).flatMap(List::stream).toList();
+  }
+
+  /** The call whose outputs the kernel writes. */
   public Call result() {
     return epilogue.isEmpty() ? head : epilogue.get(epilogue.size() - 1);
   }
 
-  /** What the kernel reads: the head's operands, then the others of the epilogue. */
+  /** What the kernel reads from memory, in the order of its calls and of their operands. */
   public List<Value> operands() {
-    List<Value> operands = new ArrayList<>(head.operands());
-    for (Call call : epilogue) {
-      call.operands().stream()
-          .filter(value -> value != head && !epilogue.contains(value))
-          .forEach(operands::add);
-    }
-    return operands;
+    Set<Value> fused = Set.copyOf(calls());
+    return calls().stream()
+        .flatMap(call -> call.operands().stream())
+        .filter(value -> !fused.contains(value))
+        .toList();
   }
 
-  /** The element types of the operands and then of the result. */
+  /** The element types of the operands and then of the outputs. */
   public List<ElementType> elementTypes() {
-    return Stream.concat(operands().stream(), Stream.of(result()))
+    return Stream.concat(operands().stream(), result().results().stream())
         .map(value -> value.type().element())
         .toList();
   }
@@ -64,50 +85,58 @@ public record Request(Call head, List<Call> epilogue) {
     return value instanceof Constant ? 0 : value.type().shape().size();
   }
 
-  /** The whole request as one expression. */
+  /** How the first of its calls that has a say wants its loops laid out. */
+  public Mapping mapping() {
+    return calls().stream()
+        .map(
+            call ->
+                call.operator() instanceof DefinedOperator one ? one.mapping() : Mapping.DEFAULT)
+        .filter(mapping -> !mapping.equals(Mapping.DEFAULT))
+        .findFirst()
+        .orElse(Mapping.DEFAULT);
+  }
+
+  /** The whole request as one expression. Each of its operators must have a definition. */
   public Definition definition() {
-    List<Value> values = operands();
-    List<Operand> operands =
-        IntStream.range(0, values.size())
-            .mapToObj(position -> new Operand(position, values.get(position).type()))
-            .toList();
-    List<Axis> axes = Axis.over(head.type().shape());
-    Expr body =
-        head.operator()
-            .define(axes, operands.subList(0, head.operands().size()), head.attributes());
-    return new Definition(
-        axes, applyEpilogue(body, value -> operands.get(values.indexOf(value)).at(axes)));
+    Map<Value, Operand> fused = new HashMap<>();
+    int position = 0;
+    for (Call call : calls()) {
+      List<Operand> operands = new ArrayList<>();
+      for (Value value : call.operands()) {
+        Operand inlined = fused.get(value);
+        operands.add(inlined == null ? Operand.stored(position++, value.type()) : inlined);
+      }
+      DefinedOperator operator = (DefinedOperator) call.operator();
+      fused.put(
+          call, new Operand(call.type(), at -> operator.define(at, operands, call.attributes())));
+    }
+    List<Axis> axes = Axis.over(result().type().shape());
+    return new Definition(axes, Objects.requireNonNull(fused.get(result())).at(Index.of(axes)));
   }
 
   /** The definition as loops over a batch. */
   public LoopNest loopNest() {
-    return LoopNest.lower(definition(), this::rowStride);
+    int[] strides = IntStream.range(0, operands().size()).map(this::rowStride).toArray();
+    return LoopNest.lower(definition(), operand -> strides[operand]);
   }
 
-  /** The epilogue applied to one of the head's values; {@code others} reads any other operand. */
-  public Expr applyEpilogue(Expr headValue, Function<Value, Expr> others) {
+  /** An epilogue that reads nothing else, applied to one of the head's values. */
+  public Expr applyEpilogue(Expr headValue) {
     Expr result = headValue;
-    Value previous = head;
     for (Call call : epilogue) {
-      List<Expr> arguments = new ArrayList<>();
-      for (Value operand : call.operands()) {
-        arguments.add(operand == previous ? result : others.apply(operand));
-      }
-      result = ((Elementwise) call.operator()).apply(arguments, call.attributes());
-      previous = call;
+      result = ((Elementwise) call.operator()).apply(List.of(result), call.attributes());
     }
     return result;
   }
 
   /** The operators, such as {@code dense+relu}. */
   public String name() {
-    return Stream.concat(Stream.of(head), epilogue.stream())
-        .map(call -> call.operator().name())
-        .collect(joining("+"));
+    return calls().stream().map(call -> call.operator().name()).collect(joining("+"));
   }
 
+  /** The calls, with their attributes and shapes. */
   @Override
   public String toString() {
-    return name() + " of " + head.operandTypes();
+    return calls().stream().map(Call::toString).collect(joining(" + "));
   }
 }

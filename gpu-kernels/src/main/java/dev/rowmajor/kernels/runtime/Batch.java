@@ -1,6 +1,11 @@
 package dev.rowmajor.kernels.runtime;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.tensor.HostBuffer;
+import java.util.Collections;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.Supplier;
 
 /**
  * Rows on their way through a program: fill the inputs, {@link #submit}, {@link #await}, read the
@@ -8,8 +13,36 @@ import dev.rowmajor.kernels.tensor.HostBuffer;
  * * n}. Between submit and await, and after close, the buffers must not be touched.
  */
 public interface Batch extends AutoCloseable {
-  /** Where a batch ran, and how long the device spent on it. */
-  record Report(String device, boolean onGpu, long copyNanos, long computeNanos) {}
+  /**
+   * Where a batch ran, and how long the device spent on it.
+   *
+   * @param kernelNanos the time of each kernel, if the program is profiled
+   * @param faults the rows that failed a check, with the errors. Their outputs mean nothing.
+   */
+  record Report(
+      String device,
+      boolean onGpu,
+      long copyNanos,
+      long computeNanos,
+      Map<String, Long> kernelNanos,
+      SortedMap<Integer, Supplier<KernelException>> faults) {
+    /** A device's own report, in which no row has a fault. */
+    public Report(
+        String device,
+        boolean onGpu,
+        long copyNanos,
+        long computeNanos,
+        Map<String, Long> kernelNanos) {
+      this(device, onGpu, copyNanos, computeNanos, kernelNanos, Collections.emptySortedMap());
+    }
+
+    /** Throws the error of the first row that has a fault. */
+    public void requireNoFault() {
+      if (!faults.isEmpty()) {
+        throw faults.values().iterator().next().get();
+      }
+    }
+  }
 
   int capacityRows();
 

@@ -2,8 +2,6 @@ package dev.rowmajor.kernels.runtime;
 
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.tensor.HostBuffer;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +44,8 @@ public final class FallbackProgram implements Program {
   }
 
   @Override
-  public List<String> kernels() {
-    return current().kernels();
+  public Plan<?> plan() {
+    return current().plan();
   }
 
   @Override
@@ -81,29 +79,13 @@ public final class FallbackProgram implements Program {
   }
 
   /** A batch of the preferred program, whose rows are copied to the other when they must be. */
-  private final class Guarded implements Batch {
-    private final Batch batch;
+  private final class Guarded extends ForwardingBatch {
     private @Nullable Batch spare;
     private boolean inFlight;
     private int rows;
 
     Guarded(Batch batch) {
-      this.batch = batch;
-    }
-
-    @Override
-    public int capacityRows() {
-      return batch.capacityRows();
-    }
-
-    @Override
-    public HostBuffer input(int index) {
-      return batch.input(index);
-    }
-
-    @Override
-    public HostBuffer output(int index) {
-      return batch.output(index);
+      super(batch);
     }
 
     @Override

@@ -1,32 +1,59 @@
 package dev.rowmajor.kernels.runtime;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.registry.Request;
+import dev.rowmajor.kernels.registry.Selection;
 import dev.rowmajor.kernels.tensor.ElementType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The kernels that compute a graph on one kind of device, and the buffers between them.
  *
  * @param inputs the slot of each of the graph's inputs
  * @param outputs the slot of each of the graph's outputs
+ * @param maxRows the largest batch that the kernels were chosen for
+ * @param profiled whether each step is to be timed
  */
 public record Plan<F>(
     Graph graph,
     List<Step<F>> steps,
     List<Slot> slots,
     List<Integer> inputs,
-    List<Integer> outputs) {
+    List<Integer> outputs,
+    int maxRows,
+    boolean profiled) {
   /** Stands in a step's slots for an operand that is a constant. */
   public static final int CONSTANT = -1;
 
   /**
    * One kernel's turn.
    *
-   * @param slots the slot of each of the request's operands, and last the slot of its result
+   * @param slots the slots of the request's operands, of its outputs, and of any scratch memory
    */
-  public record Step<F>(KernelSpec<F> kernel, Request request, List<Integer> slots) {}
+  public record Step<F>(Selection<F> selection, Request request, List<Integer> slots) {
+    public KernelSpec<F> kernel() {
+      return selection.kernel();
+    }
+
+    /** Such as {@code dense+relu: vector-product}. */
+    public String name() {
+      return request.name() + ": " + kernel().engine();
+    }
+
+    /** What the kernel threw, with the operator, its attributes, the shapes and the device. */
+    public KernelException failure(Object device, Throwable cause) {
+      String place = "%s failed in %s on %s".formatted(request, kernel().engine(), device);
+      return cause instanceof KernelException known
+          ? known.in(place)
+          : new KernelException(ErrorCode.KERNEL_FAILED, place + ": " + cause, cause);
+    }
+  }
 
   /**
    * A buffer with room for {@code valuesPerRow} values a row.
@@ -40,13 +67,37 @@ public record Plan<F>(
   }
 
   public List<String> kernelNames() {
-    return steps.stream()
-        .map(step -> step.request().name() + ": " + step.kernel().engine())
-        .toList();
+    return steps.stream().map(Step::name).toList();
+  }
+
+  /** The time of each kernel by its name, given that of each step. Empty unless profiled. */
+  public Map<String, Long> profile(long[] stepNanos) {
+    Map<String, Long> times = new LinkedHashMap<>();
+    for (int index = 0; profiled && index < steps.size(); index++) {
+      times.merge(steps.get(index).name(), stepNanos[index], Long::sum);
+    }
+    return times;
   }
 
   /** The bytes that one row takes in all slots, and at least 1. */
   public long bytesPerRow() {
     return Math.max(1, slots.stream().mapToLong(Slot::bytesPerRow).sum());
+  }
+
+  /** Each step with its fused calls, its kernel and adaptation, and the kernels that lost. */
+  public String explain() {
+    List<String> lines = new ArrayList<>();
+    int number = 0;
+    for (Step<F> step : steps) {
+      lines.add("%s. %s".formatted(++number, step.name()));
+      step.request()
+          .calls()
+          .forEach(call -> lines.add("   computes " + call + " -> " + call.type()));
+      if (!step.selection().adaptation().isExact()) {
+        lines.add("   adapted: " + step.selection().adaptation());
+      }
+      step.selection().losers().forEach(loser -> lines.add("   lost: " + loser));
+    }
+    return String.join("\n", lines);
   }
 }

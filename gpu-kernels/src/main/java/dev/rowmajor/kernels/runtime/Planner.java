@@ -1,89 +1,78 @@
 package dev.rowmajor.kernels.runtime;
 
 import dev.rowmajor.kernels.graph.Call;
+import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.graph.Evaluator;
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.op.Attributes;
-import dev.rowmajor.kernels.op.Elementwise;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
 import dev.rowmajor.kernels.registry.KernelRegistry;
-import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.registry.Request;
+import dev.rowmajor.kernels.registry.Wishes;
+import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 
-/** Picks a kernel for each call of a graph, and fuses into it what that kernel accepts. */
-public final class Planner {
-  /** Keeps generated code small enough for a JIT compiler to hold it in registers. */
-  private static final int MAX_FUSED_CALLS = 6;
+/**
+ * Turns graphs whose shapes are all fixed into plans.
+ *
+ * @param evaluator adapts constants ahead of time
+ * @param profiled whether programs time each kernel
+ */
+public record Planner(
+    KernelRegistry registry, Wishes wishes, Evaluator evaluator, boolean profiled) {
+  /** A planner without wishes, which leaves all arithmetic to the device. */
+  public static Planner of(KernelRegistry registry) {
+    return new Planner(registry, Wishes.NONE, Evaluator.NONE, false);
+  }
 
-  private Planner() {}
+  public <F> Plan<F> plan(Graph graph, DeviceType<F> device) {
+    return schedule(adapt(graph, device), device);
+  }
 
-  /** Plans a graph whose shapes are all fixed. */
-  public static <F> Plan<F> plan(Graph graph, KernelRegistry registry, DeviceType<F> device) {
-    Map<Value, Call> consumers = new HashMap<>();
-    graph.calls().forEach(call -> call.operands().forEach(value -> consumers.put(value, call)));
+  /** The first half of {@link #plan}, for a back end that rewrites the graph in between. */
+  public Graph adapt(Graph graph, DeviceType<?> device) {
+    return registry.adapt(graph, device, wishes, evaluator);
+  }
 
-    // A fused step runs where its last call stood, when all its other operands are ready.
-    Map<Call, Request> requestsByResult = new HashMap<>();
-    Map<Call, KernelSpec<F>> kernelsByHead = new HashMap<>();
-    Set<Call> fused = new HashSet<>();
-    List<Request> requests = new ArrayList<>();
-    for (Call call : graph.calls()) {
-      if (!Slots.isView(call) && !fused.contains(call)) {
-        Request request = Request.of(call);
-        KernelSpec<F> kernel = registry.select(device, request);
-        while (request.epilogue().size() < MAX_FUSED_CALLS) {
-          Call next = consumers.get(request.result());
-          if (next == null
-              || !canFollow(graph, request.result(), next)
-              || kernel.objection(request.followedBy(next)).isPresent()
-              || !fused.add(next)) {
-            break;
-          }
-          request = request.followedBy(next);
-        }
-        requestsByResult.put(request.result(), request);
-        kernelsByHead.put(call, kernel);
-      }
-      Request finished = requestsByResult.get(call);
-      if (finished != null) {
-        requests.add(finished);
-      }
-    }
-
+  /** The second half: fuses the calls of an adapted graph into steps, and gives them memory. */
+  public <F> Plan<F> schedule(Graph graph, DeviceType<F> device) {
+    List<Fuser.Group<F>> groups = new Fuser<>(graph, registry, device, wishes).groups();
     List<Value> outputs = new ArrayList<>();
     for (Graph.Output output : graph.outputs()) {
       Value stored = Slots.storage(output.value());
-      if (!(stored instanceof Call)) {
-        // An input or a constant has to be copied to become a result.
+      if (stored instanceof Input || stored instanceof Constant) {
+        // It has to be copied to become a result.
         Attributes shape = Attributes.of("shape", stored.type().shape());
-        Call copy = new Call(Operators.RESHAPE, List.of(stored), shape);
-        requests.add(Request.of(copy));
-        stored = copy;
+        Request copy = Request.of(new Call(Operators.RESHAPE, List.of(stored), shape), wishes);
+        groups.add(new Fuser.Group<>(registry.selectAdapted(device, copy), copy));
+        stored = copy.result();
       }
       outputs.add(stored);
     }
-    requests.removeIf(request -> request.result().type().shape().size() == 0);
+    groups.removeIf(
+        group ->
+            group.request().result().results().stream().allMatch(out -> out.type().bytes() == 0));
 
-    Slots slots = new Slots(graph.inputs(), outputs, requests);
+    Slots slots =
+        new Slots(graph.inputs(), outputs, groups.stream().map(Fuser.Group::request).toList());
     List<Plan.Step<F>> steps = new ArrayList<>();
-    for (Request request : requests) {
-      KernelSpec<F> kernel =
-          kernelsByHead.computeIfAbsent(request.head(), head -> registry.select(device, request));
-      steps.add(new Plan.Step<>(kernel, request, slots.assign(request)));
+    for (Fuser.Group<F> group : groups) {
+      Request request = group.request();
+      Optional<TensorType> scratch = group.selection().kernel().scratch().apply(request);
+      steps.add(new Plan.Step<>(group.selection(), request, slots.assign(request, scratch)));
     }
-    return new Plan<>(graph, steps, slots.all(), slots.of(graph.inputs()), slots.of(outputs));
-  }
-
-  private static boolean canFollow(Graph graph, Call producer, Call consumer) {
-    return consumer.operator() instanceof Elementwise
-        && graph.useCount(producer) == 1
-        && consumer.type().equals(producer.type());
+    return new Plan<>(
+        graph,
+        steps,
+        slots.all(),
+        slots.of(graph.inputs()),
+        slots.of(outputs),
+        wishes.maxRows(),
+        profiled);
   }
 }

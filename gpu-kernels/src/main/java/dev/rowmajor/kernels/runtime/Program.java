@@ -14,8 +14,12 @@ public interface Program extends AutoCloseable {
   /** The device, such as {@code cpu (256-bit vectors)} or {@code gpu 0 (NVIDIA H100)}. */
   String device();
 
+  Plan<?> plan();
+
   /** The kernels in the order they run, such as {@code dense+relu: vector-product}. */
-  List<String> kernels();
+  default List<String> kernels() {
+    return plan().kernelNames();
+  }
 
   /** The batch size beyond which there is nothing to gain. Wide rows make it smaller. */
   int preferredRows();

@@ -21,7 +21,7 @@ public final class Programs {
         inputs.get(index).copyTo(0, batch.input(index), 0, inputs.get(index).size());
       }
       batch.submit(1);
-      batch.await();
+      batch.await().requireNoFault();
       List<Tensor> outputs = new ArrayList<>();
       for (int index = 0; index < program.graph().outputs().size(); index++) {
         HostBuffer values = batch.output(index);
@@ -36,8 +36,9 @@ public final class Programs {
 
   /** Refuses a batch size for which one of a plan's buffers would be too large. */
   public static void checkCapacity(Plan<?> plan, int capacityRows) {
-    if (capacityRows < 1) {
-      throw new IllegalArgumentException("a batch needs room for a row, not " + capacityRows);
+    if (capacityRows < 1 || capacityRows > plan.maxRows()) {
+      throw new IllegalArgumentException(
+          "a batch has room for 1 to %d rows, not %d".formatted(plan.maxRows(), capacityRows));
     }
     for (Plan.Slot slot : plan.slots()) {
       if (slot.bytesPerRow() * capacityRows > MAX_BUFFER_BYTES) {

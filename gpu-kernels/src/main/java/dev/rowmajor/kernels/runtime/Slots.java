@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 
 /** Memory planning: gives each value a buffer, and reuses an intermediate's once it is dead. */
@@ -42,12 +43,19 @@ final class Slots {
     return owner;
   }
 
-  /** The slots of a request's operands and result. Requests must come in the order they run. */
-  List<Integer> assign(Request request) {
-    List<Value> values = new ArrayList<>(request.operands().stream().map(Slots::storage).toList());
-    values.add(request.result());
-    List<Integer> result = of(values);
-    for (Value operand : values.subList(0, values.size() - 1)) {
+  /** The slots of a step's operands, outputs and scratch memory. Steps must come in order. */
+  List<Integer> assign(Request request, Optional<TensorType> scratch) {
+    List<Value> operands = request.operands().stream().map(Slots::storage).toList();
+    List<Integer> result = new ArrayList<>(of(operands));
+    result.addAll(of(request.result().results()));
+    scratch
+        .map(this::takeScratch)
+        .ifPresent(
+            slot -> {
+              result.add(slot);
+              free.add(slot);
+            });
+    for (Value operand : operands) {
       int slot = slot(operand);
       if (readsLeft.merge(operand, -1, Integer::sum) == 0
           && slot != Plan.CONSTANT

@@ -1,9 +1,12 @@
 package dev.rowmajor.kernels.tensor;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 
 /**
@@ -27,6 +30,7 @@ public final class HostBuffer {
           case FLOAT32 -> FloatBuffer.allocate(size);
           case FLOAT64 -> DoubleBuffer.allocate(size);
           case INT64 -> LongBuffer.allocate(size);
+          case BOOL, INT32 -> IntBuffer.allocate(size);
         });
   }
 
@@ -38,6 +42,7 @@ public final class HostBuffer {
           case FLOAT32 -> bytes.asFloatBuffer();
           case FLOAT64 -> bytes.asDoubleBuffer();
           case INT64 -> bytes.asLongBuffer();
+          case BOOL, INT32 -> bytes.asIntBuffer();
         });
   }
 
@@ -61,6 +66,28 @@ public final class HostBuffer {
     return (LongBuffer) values;
   }
 
+  /** The values of an int32 or bool buffer. */
+  public IntBuffer ints() {
+    return (IntBuffer) values;
+  }
+
+  /** A view of some of the values, whose indices start at 0. */
+  public HostBuffer slice(int from, int count) {
+    return new HostBuffer(element, values.slice(from, count));
+  }
+
+  /** A view that refuses writes. */
+  public HostBuffer readOnly() {
+    return new HostBuffer(
+        element,
+        switch (element) {
+          case FLOAT32 -> floats().asReadOnlyBuffer();
+          case FLOAT64 -> doubles().asReadOnlyBuffer();
+          case INT64 -> longs().asReadOnlyBuffer();
+          case BOOL, INT32 -> ints().asReadOnlyBuffer();
+        });
+  }
+
   public boolean isOnHeap() {
     return values.hasArray();
   }
@@ -76,7 +103,13 @@ public final class HostBuffer {
       case FLOAT32 -> floats().get(index);
       case FLOAT64 -> doubles().get(index);
       case INT64 -> (double) longs().get(index);
+      case BOOL, INT32 -> ints().get(index);
     };
+  }
+
+  /** One value of an integer or bool buffer, exactly. */
+  public long getLong(int index) {
+    return element == ElementType.INT64 ? longs().get(index) : ints().get(index);
   }
 
   /** Stores one value, converted as a Java cast would. */
@@ -85,6 +118,21 @@ public final class HostBuffer {
       case FLOAT32 -> floats().put(index, (float) value);
       case FLOAT64 -> doubles().put(index, value);
       case INT64 -> longs().put(index, (long) value);
+      case INT32 -> ints().put(index, (int) value);
+      case BOOL -> ints().put(index, value != 0 ? 1 : 0);
+    }
+  }
+
+  /**
+   * Stores an integer without a detour through a float. An int32 buffer refuses what does not fit.
+   */
+  public void setLong(int index, long value) {
+    if (element == ElementType.INT64) {
+      longs().put(index, value);
+    } else if (element == ElementType.INT32 && value != (int) value) {
+      throw new KernelException(ErrorCode.OUT_OF_RANGE, "expected an int32, but got " + value);
+    } else {
+      set(index, (double) value);
     }
   }
 
@@ -94,6 +142,7 @@ public final class HostBuffer {
       case FLOAT32 -> target.floats().put(to, floats(), from, count);
       case FLOAT64 -> target.doubles().put(to, doubles(), from, count);
       case INT64 -> target.longs().put(to, longs(), from, count);
+      case BOOL, INT32 -> target.ints().put(to, ints(), from, count);
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.error.KernelException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -67,6 +68,17 @@ public record Shape(List<Integer> dims) implements Serializable {
       throw new IllegalStateException("shape " + this + " has no size yet");
     }
     return dims.stream().reduce(1, Math::multiplyExact);
+  }
+
+  /** The number of values if each free length were 1. */
+  public int knownSize() {
+    return dims.stream().map(Math::abs).reduce(1, Math::multiplyExact);
+  }
+
+  public Shape reversed() {
+    List<Integer> reversed = new ArrayList<>(dims);
+    Collections.reverse(reversed);
+    return new Shape(reversed);
   }
 
   /** Whether this and the other shape can be equal once all their lengths are known. */

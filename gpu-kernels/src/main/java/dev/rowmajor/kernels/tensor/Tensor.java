@@ -43,6 +43,11 @@ public final class Tensor {
   }
 
   /** A copy of a vector. */
+  public static Tensor of(int[] values) {
+    return fill(TensorType.of(ElementType.INT32, values.length), b -> b.ints().put(0, values));
+  }
+
+  /** A copy of a vector. */
   public static Tensor of(long[] values) {
     return fill(TensorType.of(ElementType.INT64, values.length), b -> b.longs().put(0, values));
   }
@@ -99,6 +104,11 @@ public final class Tensor {
     return values.get(index);
   }
 
+  /** The value of an integer or bool tensor at a row-major position, exactly. */
+  public long getLong(int index) {
+    return values.getLong(index);
+  }
+
   /** Copies values to a buffer of the same element type. */
   public void copyTo(int from, HostBuffer target, int to, int count) {
     values.copyTo(from, target, to, count);
@@ -118,10 +128,10 @@ public final class Tensor {
       throw new KernelException(
           ErrorCode.SHAPE_MISMATCH, "cannot reshape %s to %s".formatted(shape(), shape));
     }
-    return new Tensor(type.withShape(shape), values);
+    return shape.equals(shape()) ? this : new Tensor(type.withShape(shape), values);
   }
 
-  /** The values converted to another element type. */
+  /** The values converted to another element type. An int64 must fit to become an int32. */
   public Tensor cast(ElementType target) {
     if (target == element()) {
       return this;
@@ -130,7 +140,11 @@ public final class Tensor {
         new TensorType(target, shape()),
         buffer -> {
           for (int index = 0; index < size(); index++) {
-            buffer.set(index, get(index));
+            if (target == ElementType.INT32 && element() == ElementType.INT64) {
+              buffer.setLong(index, getLong(index));
+            } else {
+              buffer.set(index, get(index));
+            }
           }
         });
   }

@@ -9,6 +9,7 @@ import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Batch;
+import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.runtime.Programs;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -38,7 +39,7 @@ class CpuKernelsTest {
   }
 
   private static Program open(CpuDevice device, Graph graph) {
-    return device.open(graph, new KernelRegistry(CpuKernels.specs(device)));
+    return device.open(graph, Planner.of(new KernelRegistry(CpuKernels.specs(device))));
   }
 
   @TestFactory
@@ -46,12 +47,12 @@ class CpuKernelsTest {
     return devices()
         .flatMap(
             device ->
-                KernelSuite.tests(device.toString(), device, CpuKernels.specs(device))
+                KernelSuite.tests(
+                    device.toString(),
+                    device,
+                    CpuKernels.specs(device),
                     // The plain kernels are the same beside every vector unit.
-                    .filter(
-                        test ->
-                            device.vectorUnit().isEmpty()
-                                || !test.getDisplayName().contains("/plain")));
+                    spec -> spec.engine().startsWith("plain") == device.vectorUnit().isEmpty()));
   }
 
   @ParameterizedTest

@@ -12,9 +12,6 @@ class VectorRendererTest {
   void everyLengthGivesTheGoldenSource(int length) throws IOException {
     Request request = Golden.layerNorm(length);
     Golden.check(
-        "layer_norm.java.txt",
-        new VectorRenderer(request.loopNest(), request.elementTypes(), VectorUnit.AVX2)
-            .render()
-            .source());
+        "layer_norm.java.txt", new VectorRenderer(request, VectorUnit.AVX2).render().source());
   }
 }

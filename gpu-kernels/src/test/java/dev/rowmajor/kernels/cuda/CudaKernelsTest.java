@@ -30,7 +30,8 @@ class CudaKernelsTest {
 
   @TestFactory
   Stream<DynamicTest> everyKernelMatchesTheReference() {
-    return KernelSuite.tests("gpu", rig.gpus.select(GpuRig.on("0")), rig.gpus.kernels());
+    return KernelSuite.tests(
+        "gpu", rig.gpus.select(GpuRig.on("0")), rig.gpus.kernels(), spec -> true);
   }
 
   @Test

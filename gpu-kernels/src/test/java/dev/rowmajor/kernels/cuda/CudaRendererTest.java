@@ -12,9 +12,6 @@ class CudaRendererTest {
   void everyLengthGivesTheGoldenSource(int length) throws IOException {
     Request request = Golden.layerNorm(length);
     Golden.check(
-        "layer_norm.cu.txt",
-        new CudaRenderer(request.loopNest(), Job.atFullPrecision(request).arrays())
-            .render()
-            .source());
+        "layer_norm.cu.txt", new CudaRenderer(Job.atFullPrecision(request)).render().source());
   }
 }

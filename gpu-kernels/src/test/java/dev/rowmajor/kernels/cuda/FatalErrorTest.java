@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowmajor.kernels.DeviceChoice;
 import dev.rowmajor.kernels.Dispatcher;
+import dev.rowmajor.kernels.RunOptions;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.tensor.Shape;
@@ -35,11 +36,12 @@ class FatalErrorTest {
         SAMPLE.check(batch, 9, 9);
       }
       assertThatThrownBy(() -> open(DeviceChoice.GPU)).hasMessageContaining("DEVICE_LOST");
-      Dispatcher.shared().releaseIdle();
+      Dispatcher.releaseIdle();
     }
 
     private static Program open(DeviceChoice choice) {
-      return Dispatcher.shared().open(SAMPLE.graph(), List.of(Shape.of(8)), choice, GpuRig.on("0"));
+      return Dispatcher.shared()
+          .open(SAMPLE.graph(), List.of(Shape.of(8)), RunOptions.on(choice).with(GpuRig.on("0")));
     }
 
     private static void readBadAddress() {
@@ -55,7 +57,8 @@ class FatalErrorTest {
                   context.run(
                       () -> {
                         Stream stream = new Stream();
-                        new KernelModule(cubin).launch(stream, 1, 1, new long[] {256});
+                        new KernelModule(cubin, CudaRenderer.ENTRY)
+                            .launch(stream, 1, 1, new long[] {256});
                         stream.synchronize();
                       }))
           .hasMessageContaining("ILLEGAL_ADDRESS");

@@ -8,6 +8,7 @@ import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.FallbackProgram;
 import dev.rowmajor.kernels.runtime.GpuOptions;
+import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.testing.Simulator;
@@ -83,7 +84,7 @@ final class GpuRig implements BeforeEachCallback, AfterEachCallback {
   }
 
   Program open(Graph graph, GpuOptions options) {
-    return gpus.select(options).open(graph, new KernelRegistry(gpus.kernels()));
+    return gpus.select(options).open(graph, Planner.of(new KernelRegistry(gpus.kernels())));
   }
 
   /** A program that moves to the CPU when the GPUs fail it, as under {@code auto}. */
@@ -91,6 +92,6 @@ final class GpuRig implements BeforeEachCallback, AfterEachCallback {
     CpuDevice cpu = new CpuDevice(Optional.empty());
     return new FallbackProgram(
         open(graph, options),
-        failure -> cpu.open(graph, new KernelRegistry(CpuKernels.specs(cpu))));
+        failure -> cpu.open(graph, Planner.of(new KernelRegistry(CpuKernels.specs(cpu)))));
   }
 }

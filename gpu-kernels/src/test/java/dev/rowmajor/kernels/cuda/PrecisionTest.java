@@ -160,7 +160,7 @@ class PrecisionTest {
     rig.simulator().returnNoAlgorithm(0);
     try (Program program = rig.open(chain().graph(), on("0").with(precision))) {
       loosened(chain(), precision).check(program, 7);
-      assertThat(program.kernels()).filteredOn(step -> step.startsWith("cast")).hasSize(1);
+      assertThat(program.kernels()).filteredOn(step -> step.startsWith("cuda.narrow")).hasSize(1);
     }
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.jna.Native;
-import dev.rowmajor.kernels.loop.LoopNest;
 import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Planner;
@@ -41,7 +40,8 @@ class RealToolkitTest {
     for (Precision precision : Precision.values()) {
       for (Case sample : Cases.all()) {
         Narrowing narrowing = new Narrowing(sample.graph(), precision);
-        Planner.plan(narrowing.graph(), generated, CudaKernels.CUDA)
+        Planner.of(generated)
+            .plan(narrowing.graph(), CudaKernels.CUDA)
             .steps()
             .forEach(step -> jobs.add(narrowing.job(step.request())));
       }
@@ -57,8 +57,7 @@ class RealToolkitTest {
         .isNotEmpty()
         .allSatisfy(
             job -> {
-              LoopNest nest = job.request().loopNest();
-              String source = new CudaRenderer(nest, job.arrays()).render().source();
+              String source = new CudaRenderer(job).render().source();
               assertThat(nvrtc.compile(source, HOPPER)).startsWith(0x7f, 'E', 'L', 'F');
             });
     assertThatThrownBy(() -> nvrtc.compile("no such code", HOPPER)).hasMessageContaining("error");

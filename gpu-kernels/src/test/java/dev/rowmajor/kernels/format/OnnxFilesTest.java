@@ -85,7 +85,7 @@ final class OnnxFilesTest {
         "Gelu node 'e': approximate = 'fast'",
         "Relu node 'f': the attribute limit",
         "Cast node 'y': a conversion to int32",
-        "Add node 'sum': add: needs operands of one float type");
+        "Add node 'sum': add: a must be float32 or float64");
   }
 
   @Test

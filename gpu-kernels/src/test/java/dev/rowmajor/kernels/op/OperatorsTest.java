@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
@@ -61,9 +62,10 @@ class OperatorsTest {
     "layer_norm, -1.39999552002, -0.199999360003, 0.199999360003, 1.39999552002"
   })
   void activationsMatchSciPyAndKeepNan(String name, double a, double b, double c, double d) {
-    assertThat(evaluate(Call.of(Operators.named(name), X)))
+    assertThat(evaluate(Call.of(Dispatcher.shared().catalog().operator(name), X)))
         .containsExactly(new double[] {a, b, c, d}, within(1e-10));
-    assertThat(evaluate(Call.of(Operators.named(name), vector(1, NaN)))[1]).isNaN();
+    assertThat(evaluate(Call.of(Dispatcher.shared().catalog().operator(name), vector(1, NaN)))[1])
+        .isNaN();
   }
 
   @Test
@@ -157,9 +159,9 @@ class OperatorsTest {
 
   @Test
   void schemasCheckOperandsAndAttributes() {
-    assertThatThrownBy(() -> Call.of(DENSE, X)).hasMessageContaining("[x, weight, bias]");
+    assertThatThrownBy(() -> Call.of(DENSE, X)).hasMessageContaining("[x, weight, bias?]");
     assertThatThrownBy(() -> Call.of(Operators.ADD, X, new Input("y", TensorType.of(FLOAT32))))
-        .hasMessageContainingAll("TYPE_MISMATCH", "b is float32");
+        .hasMessageContainingAll("TYPE_MISMATCH", "b must be float64", "but is float32");
     assertThatThrownBy(() -> new Call(Operators.ELU, List.of(X), Attributes.of("beta", 1.0)))
         .hasMessageContaining("no option 'beta'; its options are [alpha]");
     assertThatThrownBy(() -> new Call(Operators.ELU, List.of(X), Attributes.of("alpha", "1")))

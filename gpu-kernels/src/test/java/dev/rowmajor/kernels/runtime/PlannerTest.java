@@ -88,7 +88,7 @@ class PlannerTest {
   @Test
   void deepChainsTakeTwoScratchBuffers() {
     Graph graph = Cases.perceptron(Case.SEED, 4, 5, 6, 7, 8, 9, 2).graph();
-    Plan<?> plan = Planner.plan(graph, Dispatcher.shared().registry(), CpuKernels.CPU);
+    Plan<?> plan = Planner.of(Dispatcher.shared().catalog().registry()).plan(graph, CpuKernels.CPU);
     assertThat(plan.slots()).filteredOn(Plan.Slot::scratch).hasSize(2);
   }
 
@@ -102,7 +102,7 @@ class PlannerTest {
         Operator operator = operators.get(random.nextInt(operators.size()));
         List<Value> operands = new ArrayList<>();
         operands.add(values.get(values.size() - 1 - random.nextInt(2)));
-        if (operator.schema().requiredOperands() == 2) {
+        if (operator.schema().inputs().size() >= 2) {
           operands.add(
               operator == MATMUL ? constant(3, 3) : values.get(random.nextInt(values.size())));
         }

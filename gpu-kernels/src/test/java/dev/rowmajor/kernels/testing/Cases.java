@@ -73,6 +73,11 @@ public final class Cases {
     for (int depth : new int[] {0, 1, 3, 4, 65}) {
       add(Call.of(DENSE, column(depth), constant(17, depth), constant(17)), depth);
     }
+    for (int depth : new int[] {64, 95, 530}) {
+      add(
+          Call.of(Operators.RELU, Call.of(DENSE, column(depth), constant(1, depth), constant(1))),
+          depth);
+    }
     add(Call.of(DENSE, column(6), constant(0, 6)), 6);
     add(Call.of(DENSE, column(6), constant(9, 6)), 6);
     add(Call.of(DENSE, column(2, 3, 6), constant(9, 6), constant(9)), 6);
@@ -113,7 +118,7 @@ public final class Cases {
 
   private void elementwise() {
     for (Operator operator : Operators.all()) {
-      if (operator instanceof Elementwise && operator.schema().requiredOperands() == 1) {
+      if (operator instanceof Elementwise && operator.schema().inputs().size() == 1) {
         add(Call.of(operator, column()), 0);
         add(Call.of(operator, column(0)), 0);
         add(Call.of(operator, column(3, 11)), 0);
@@ -149,6 +154,7 @@ public final class Cases {
     }
     add(call(Operators.RESHAPE, "shape", Shape.of(Shape.FREE, 2), column(2, 3)), 0);
     add(call(Operators.RESHAPE, "shape", Shape.of(6), constant(2, 3)), 0);
+    add(Call.of(Operators.TRANSPOSE, column(2, 3, 5)), 0);
   }
 
   private static Call call(Operator operator, String attribute, Object value, Value... operands) {

@@ -3,12 +3,17 @@ package dev.rowmajor.kernels.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowmajor.kernels.graph.Call;
+import dev.rowmajor.kernels.graph.Evaluator;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.registry.Request;
+import dev.rowmajor.kernels.registry.Wishes;
 import dev.rowmajor.kernels.runtime.Device;
+import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
@@ -21,31 +26,36 @@ public final class KernelSuite {
 
   private KernelSuite() {}
 
+  /** One test for each of the {@code tried} among {@code all} of a device's kernels. */
   public static Stream<DynamicTest> tests(
-      String deviceName, Device device, List<? extends KernelSpec<?>> specs) {
-    return specs.stream()
+      String deviceName,
+      Device device,
+      List<? extends KernelSpec<?>> all,
+      Predicate<KernelSpec<?>> tried) {
+    KernelRegistry registry = new KernelRegistry(all);
+    return all.stream()
+        .filter(tried)
         .map(
             spec ->
-                DynamicTest.dynamicTest(deviceName + " " + spec, () -> check(device, specs, spec)));
+                DynamicTest.dynamicTest(
+                    deviceName + " " + spec, () -> check(device, registry, spec)));
   }
 
-  private static void check(Device device, List<? extends KernelSpec<?>> all, KernelSpec<?> spec) {
-    KernelRegistry pinned =
-        new KernelRegistry(
-            all.stream()
-                .filter(other -> other.equals(spec) || !other.operator().equals(spec.operator()))
-                .toList());
-    List<Case> taken = CASES.stream().filter(sample -> takes(spec, sample)).toList();
-    assertThat(taken).as("the cases that %s takes", spec).isNotEmpty();
-    for (Case sample : taken) {
-      try (Program program = device.open(sample.graph(), pinned)) {
-        sample.check(program, ROW_COUNTS);
+  private static void check(Device device, KernelRegistry registry, KernelSpec<?> spec) {
+    Wishes sized = Wishes.NONE.withMaxRows(spec.maxRows());
+    int taken = 0;
+    for (Case sample : CASES) {
+      Call first = sample.graph().calls().get(0);
+      if (spec.isFor(first.operator()) && spec.objection(Request.of(first, sized)).isEmpty()) {
+        Wishes pinned = sized.pinning(first.operator().name(), spec.engine());
+        try (Program program =
+            device.open(sample.graph(), new Planner(registry, pinned, Evaluator.NONE, false))) {
+          sample.check(
+              program, IntStream.of(ROW_COUNTS).filter(rows -> rows <= spec.maxRows()).toArray());
+        }
+        taken++;
       }
     }
-  }
-
-  private static boolean takes(KernelSpec<?> spec, Case sample) {
-    Call first = sample.graph().calls().get(0);
-    return first.operator().equals(spec.operator()) && spec.objection(Request.of(first)).isEmpty();
+    assertThat(taken).as("the cases that %s takes", spec).isPositive();
   }
 }

@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
@@ -41,7 +43,9 @@ public record ColumnType(DataType number, int rank, boolean vector) {
       number = array.elementType();
       rank++;
     }
-    return number instanceof NumericType || number instanceof NullType
+    return number instanceof NumericType
+            || number instanceof BooleanType
+            || number instanceof NullType
         ? Optional.of(new ColumnType(number, rank, false))
         : Optional.empty();
   }
@@ -53,6 +57,8 @@ public record ColumnType(DataType number, int rank, boolean vector) {
           case FLOAT32 -> DataTypes.FloatType;
           case FLOAT64 -> DataTypes.DoubleType;
           case INT64 -> DataTypes.LongType;
+          case INT32 -> DataTypes.IntegerType;
+          case BOOL -> DataTypes.BooleanType;
         };
     for (int axis = 0; axis < tensor.shape().rank(); axis++) {
       type = DataTypes.createArrayType(type, false);
@@ -76,8 +82,20 @@ public record ColumnType(DataType number, int rank, boolean vector) {
         : Optional.of(ElementType.FLOAT64).filter(type -> number instanceof DoubleType);
   }
 
-  public boolean isIntegral() {
-    return number instanceof IntegralType || number instanceof NullType;
+  /** The narrowest of bool, int32, int64 and float64 that holds the values. */
+  public ElementType exactType() {
+    if (number instanceof IntegralType) {
+      return number instanceof LongType ? ElementType.INT64 : ElementType.INT32;
+    }
+    return number instanceof BooleanType ? ElementType.BOOL : ElementType.FLOAT64;
+  }
+
+  /** Numbers feed floats, but only integers feed integers, and only booleans feed bools. */
+  public boolean canFeed(ElementType element) {
+    return number instanceof NullType
+        || (element.isFloat()
+            ? number instanceof NumericType
+            : element.isInteger() ? number instanceof IntegralType : number instanceof BooleanType);
   }
 
   /** All that the type says about a row's shape. */

@@ -22,6 +22,7 @@ final class NumberCopier {
     SHORT,
     BYTE,
     DECIMAL,
+    BOOLEAN,
     VOID
   }
 
@@ -49,14 +50,8 @@ final class NumberCopier {
       case BYTE -> target.set(at, source.getByte(index));
       case DECIMAL ->
           target.set(at, source.getDecimal(index, decimal.precision(), decimal.scale()).toDouble());
-      case LONG -> {
-        // An id above 2^53 would not survive the way through a double.
-        if (target.element() == ElementType.INT64) {
-          target.longs().put(at, source.getLong(index));
-        } else {
-          target.set(at, (double) source.getLong(index));
-        }
-      }
+      case LONG -> target.setLong(at, source.getLong(index));
+      case BOOLEAN -> target.set(at, source.getBoolean(index) ? 1 : 0);
       case VOID -> throw new IllegalStateException("a value of type void is always null");
     }
   }

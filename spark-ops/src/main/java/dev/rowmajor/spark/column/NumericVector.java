@@ -27,7 +27,7 @@ abstract class NumericVector extends ColumnVector {
 
   @Override
   public final boolean getBoolean(int row) {
-    throw wrongType();
+    return getInt(row) != 0;
   }
 
   @Override
@@ -37,11 +37,6 @@ abstract class NumericVector extends ColumnVector {
 
   @Override
   public final short getShort(int row) {
-    throw wrongType();
-  }
-
-  @Override
-  public final int getInt(int row) {
     throw wrongType();
   }
 

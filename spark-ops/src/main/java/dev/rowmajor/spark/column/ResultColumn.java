@@ -1,6 +1,7 @@
 package dev.rowmajor.spark.column;
 
 import java.util.Arrays;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -53,6 +54,17 @@ public final class ResultColumn {
     }
   }
 
+  /** Makes null the rows whose results are at these positions in {@code outputs}. */
+  @SuppressWarnings("ReferenceEquality") // The array itself stands for its lane.
+  public void discard(TensorVector[] outputs, Set<Integer> discarded) {
+    for (int row = 0; row < size; row++) {
+      if (sources[row] == outputs && discarded.contains(positions[row])) {
+        sources[row] = NULL;
+        nullCount++;
+      }
+    }
+  }
+
   /** One row's value, which stays valid when the buffers are reused. */
   public @Nullable Object copy(int row) {
     Object[] outputs = new Object[sources[row].length];
@@ -84,6 +96,11 @@ public final class ResultColumn {
     @Override
     public boolean isNullAt(int row) {
       return sources[row].length == 0;
+    }
+
+    @Override
+    public int getInt(int row) {
+      return sources[row][output].getInt(positions[row]);
     }
 
     @Override

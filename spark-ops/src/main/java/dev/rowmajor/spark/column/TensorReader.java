@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.bitset.BitSetMethods;
@@ -33,6 +34,7 @@ public final class TensorReader {
 
   private final int ordinal;
   private final boolean vector;
+  private final boolean narrows;
   private final NumberCopier numbers;
   private final int[] dims;
 
@@ -41,10 +43,11 @@ public final class TensorReader {
   private final UnsafeRow vectorView = new UnsafeRow(VECTOR_FIELDS);
 
   /** A reader of the column at {@code ordinal}, whose type must be a {@link ColumnType}. */
-  public TensorReader(DataType type, int ordinal) {
+  public TensorReader(DataType type, int ordinal, ElementType element) {
     ColumnType layout = ColumnType.of(type).orElseThrow();
     this.ordinal = ordinal;
     this.vector = layout.vector();
+    this.narrows = layout.number() instanceof LongType && element == ElementType.INT32;
     this.numbers = new NumberCopier(layout.number());
     this.dims = new int[layout.rank()];
   }
@@ -52,7 +55,7 @@ public final class TensorReader {
   /** The tensor that one of Catalyst's values holds. */
   public static Tensor read(Object value, DataType type, ElementType element) {
     InternalRow row = new GenericInternalRow(new Object[] {value});
-    TensorReader reader = new TensorReader(type, 0);
+    TensorReader reader = new TensorReader(type, 0, element);
     reader.measure(row);
     return Tensor.fill(
         new TensorType(element, reader.shape()), buffer -> reader.copy(row, buffer, 0));
@@ -110,7 +113,7 @@ public final class TensorReader {
     ColumnVector column = batch.column(ordinal);
     int present = leadingValues(column, from, limit);
     if (dims.length == 0) {
-      return present;
+      return leadingFits(column, from, present);
     }
     if (dims.length > 1 || !(column instanceof WritableColumnVector)) {
       return 0;
@@ -119,7 +122,8 @@ public final class TensorReader {
     for (int row = from; row < from + present; row++) {
       if ((vector && column.getChild(VECTOR_TYPE).getByte(row) != DENSE)
           || arrays.getArrayLength(row) != dims[0]
-          || leadingValues(arrays.arrayData(), arrays.getArrayOffset(row), dims[0]) < dims[0]) {
+          || leadingValues(arrays.arrayData(), arrays.getArrayOffset(row), dims[0]) < dims[0]
+          || leadingFits(arrays.arrayData(), arrays.getArrayOffset(row), dims[0]) < dims[0]) {
         return row - from;
       }
     }
@@ -221,6 +225,15 @@ public final class TensorReader {
   private static int leadingValues(ColumnVector values, int from, int count) {
     int index = values.hasNull() ? 0 : count;
     while (index < count && !values.isNullAt(from + index)) {
+      index++;
+    }
+    return index;
+  }
+
+  /** How many values of a range come before the first that the tensor's type cannot hold. */
+  private int leadingFits(ColumnVector values, int from, int count) {
+    int index = narrows ? 0 : count;
+    while (index < count && values.getLong(from + index) == (int) values.getLong(from + index)) {
       index++;
     }
     return index;

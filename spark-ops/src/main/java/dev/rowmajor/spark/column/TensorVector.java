@@ -48,6 +48,11 @@ public final class TensorVector extends NumericVector {
   }
 
   @Override
+  public int getInt(int row) {
+    return values.ints().get(row);
+  }
+
+  @Override
   public long getLong(int row) {
     return values.longs().get(row);
   }

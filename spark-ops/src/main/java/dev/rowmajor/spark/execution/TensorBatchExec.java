@@ -5,6 +5,7 @@ import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Settings;
 import dev.rowmajor.spark.executor.Window;
 import dev.rowmajor.spark.expression.TensorCall;
+import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -15,8 +16,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
@@ -107,19 +106,15 @@ public final class TensorBatchExec extends SparkPlan {
     List<Window.Work> work = new ArrayList<>();
     for (TensorCall call : Scala.list(calls)) {
       call.routine().broadcast();
-      work.add(new Window.Work(call.routine(), bind(call.arguments())));
+      work.add(new Window.Work(call.routine(), Catalyst.bind(call.arguments(), child)));
     }
     List<Attribute> kept = Scala.list(output).subList(0, output.size() - calls.size());
     return new Assignment(
-        work, bind(kept), Placement.fromSettings(), Settings.BAD_ROWS.get(), counters());
-  }
-
-  private List<BoundReference> bind(List<? extends Expression> attributes) {
-    List<ExprId> input = Scala.list(child.output()).stream().map(Attribute::exprId).toList();
-    return attributes.stream()
-        .map(Attribute.class::cast)
-        .map(column -> new BoundReference(input.indexOf(column.exprId()), column.dataType(), true))
-        .toList();
+        work,
+        Catalyst.bind(kept, child),
+        Placement.fromSettings(),
+        Settings.BAD_ROWS.get(),
+        counters());
   }
 
   private interface PartitionMapper<T>

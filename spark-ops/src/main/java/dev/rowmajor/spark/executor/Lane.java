@@ -1,5 +1,6 @@
 package dev.rowmajor.spark.executor;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.tensor.HostBuffer;
@@ -7,7 +8,9 @@ import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.column.TensorVector;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** A program for one set of row shapes, and the batch that takes such rows through it. */
 final class Lane implements AutoCloseable {
@@ -72,23 +75,32 @@ final class Lane implements AutoCloseable {
     }
   }
 
-  void await(Metrics metrics) {
-    if (rowCount > 0) {
-      Batch.Report report = batch.await();
-      for (int index = 0; index < results.length; index++) {
-        HostBuffer values = batch.output(index);
-        if (!values.isOnHeap()) {
-          values.copyTo(0, results[index], 0, rowCount * outputType(index).shape().size());
-        }
-      }
-      if (devicesSeen.add(report.device())) {
-        metrics.ran(report.device(), program.kernels());
-      }
-      metrics.rowsScored.add(rowCount);
-      metrics.rowsOnGpu.add(report.onGpu() ? rowCount : 0);
-      metrics.copyNanos.add(report.copyNanos());
-      metrics.computeNanos.add(report.computeNanos());
+  /** Waits for the rows, and gives the faults of those that failed a check, by position. */
+  Map<Integer, Supplier<KernelException>> await(Metrics metrics) {
+    if (rowCount == 0) {
+      return Map.of();
     }
+    Batch.Report report = batch.await();
+    for (int index = 0; index < results.length; index++) {
+      HostBuffer values = batch.output(index);
+      if (!values.isOnHeap()) {
+        values.copyTo(0, results[index], 0, rowCount * outputType(index).shape().size());
+      }
+    }
+    if (devicesSeen.add(report.device())) {
+      metrics.ran(report.device(), program.kernels());
+    }
+    int scored = rowCount - report.faults().size();
+    metrics.rowsScored.add(scored);
+    metrics.rowsOnGpu.add(report.onGpu() ? scored : 0);
+    metrics.copyNanos.add(report.copyNanos());
+    metrics.computeNanos.add(report.computeNanos());
+    metrics.timed(report.kernelNanos());
+    return report.faults();
+  }
+
+  void discard(Set<Integer> positions, ResultColumn column) {
+    column.discard(outputs, positions);
   }
 
   /** Forgets the rows and their results. A lane that was full grows. */

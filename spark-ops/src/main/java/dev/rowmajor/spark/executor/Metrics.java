@@ -1,6 +1,7 @@
 package dev.rowmajor.spark.executor;
 
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,6 +25,9 @@ public final class Metrics implements Serializable {
    */
   private final CollectionAccumulator<String> programs = new CollectionAccumulator<>();
 
+  /** For each task of a profiled query, one entry for each kernel: nanoseconds, a tab, its name. */
+  private final CollectionAccumulator<String> times = new CollectionAccumulator<>();
+
   /** Metrics that stay where they are counted, for calls outside any operator. */
   public Metrics() {}
 
@@ -31,6 +35,7 @@ public final class Metrics implements Serializable {
   public Metrics(SparkContext context) {
     byName().forEach((name, metric) -> metric.register(context, Option.apply(name), false));
     context.register(programs);
+    context.register(times);
   }
 
   /** The SQL metrics, under the names that Spark's UI shows. */
@@ -68,6 +73,25 @@ public final class Metrics implements Serializable {
     String entry = device + "\n" + String.join("\n", kernels);
     if (!programs.value().contains(entry)) {
       programs.add(entry);
+    }
+  }
+
+  /** The nanoseconds in each kernel, in order of first use. */
+  public Map<String, Long> kernelNanos() {
+    Map<String, Long> sums = new LinkedHashMap<>();
+    for (String entry : times.value()) {
+      int tab = entry.indexOf('\t');
+      sums.merge(entry.substring(tab + 1), Long.valueOf(entry.substring(0, tab)), Long::sum);
+    }
+    return sums;
+  }
+
+  void timed(Map<String, Long> batchNanos) {
+    if (!batchNanos.isEmpty()) {
+      Map<String, Long> sums = kernelNanos();
+      batchNanos.forEach((kernel, nanos) -> sums.merge(kernel, nanos, Long::sum));
+      times.reset();
+      sums.forEach((kernel, nanos) -> times.add(nanos + "\t" + kernel));
     }
   }
 

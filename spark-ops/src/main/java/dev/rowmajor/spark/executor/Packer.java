@@ -2,12 +2,13 @@ package dev.rowmajor.spark.executor;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.TensorReader;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -22,12 +23,17 @@ final class Packer {
 
   Packer(Routine routine, List<BoundReference> columns) {
     this.routine = routine;
-    readers =
-        columns.stream()
-            .map(column -> new TensorReader(column.dataType(), column.ordinal()))
-            .toArray(TensorReader[]::new);
-    ends = routine.feeds().stream().mapToInt(feed -> feed.shapes().size()).toArray();
-    Arrays.parallelPrefix(ends, Integer::sum);
+    readers = new TensorReader[columns.size()];
+    ends = new int[routine.feeds().size()];
+    for (int input = 0, column = 0; input < ends.length; input++) {
+      ElementType element = routine.graph().inputs().get(input).type().element();
+      ends[input] = column + routine.feeds().get(input).shapes().size();
+      for (; column < ends[input]; column++) {
+        readers[column] =
+            new TensorReader(
+                columns.get(column).dataType(), columns.get(column).ordinal(), element);
+      }
+    }
   }
 
   boolean hasNull(InternalRow row) {
@@ -71,7 +77,25 @@ final class Packer {
     try {
       routine.graph().bind(inputShapes);
     } catch (KernelException mismatch) {
-      throw badRow(0, readers.length, mismatch);
+      throw badRow(mismatch);
+    }
+  }
+
+  /** The failure of a row whose columns do not suit each other or the graph. */
+  KernelException badRow(KernelException problem) {
+    return badRow(0, readers.length, problem);
+  }
+
+  Optional<List<Shape>> shapesIfGood(InternalRow row) {
+    if (hasNull(row)) {
+      return Optional.empty();
+    }
+    try {
+      measure(row);
+      check(inputShapes());
+      return Optional.of(inputShapes());
+    } catch (KernelException bad) {
+      return Optional.empty();
     }
   }
 
@@ -126,12 +150,14 @@ final class Packer {
     List<String> names = routine.columnNames().subList(firstColumn, endColumn);
     return new KernelException(
         ErrorCode.BAD_ROW,
-        "%s cannot score a row of %s %s: %s. Set %s=null to get nulls for such rows."
+        "%s cannot score a row of %s %s: %s%sSet %s=null to get nulls for such rows."
             .formatted(
                 routine,
                 names.size() == 1 ? "column" : "columns",
                 String.join(", ", names),
                 problem.detail(),
-                Settings.BAD_ROWS.key()));
+                problem.detail().contains("\n") ? "\n" : ". ",
+                Settings.BAD_ROWS.key()),
+        problem);
   }
 }

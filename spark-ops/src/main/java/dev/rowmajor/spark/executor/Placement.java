@@ -2,14 +2,13 @@ package dev.rowmajor.spark.executor;
 
 import dev.rowmajor.kernels.DeviceChoice;
 import dev.rowmajor.kernels.Dispatcher;
+import dev.rowmajor.kernels.RunOptions;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.registry.Wishes;
 import dev.rowmajor.kernels.runtime.GpuOptions;
 import dev.rowmajor.kernels.runtime.GpuOptions.Access;
 import dev.rowmajor.kernels.runtime.Precision;
-import dev.rowmajor.kernels.runtime.Program;
-import dev.rowmajor.kernels.tensor.Shape;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -24,11 +23,13 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 
 /** Where a query's batches run: its settings, together with the GPUs that Spark gave a task. */
-public record Placement(DeviceChoice device, Precision precision, double memoryFraction)
+public record Placement(
+    DeviceChoice device,
+    Precision precision,
+    double memoryFraction,
+    Wishes wishes,
+    boolean profiled)
     implements Serializable {
-  public static final Placement CPU =
-      new Placement(DeviceChoice.CPU, Precision.FULL, GpuOptions.DEFAULT_MEMORY_FRACTION);
-
   private static final String TASK_GPUS = "spark.task.resource.gpu.amount";
 
   private static final Set<SparkContext> WATCHED =
@@ -36,17 +37,28 @@ public record Placement(DeviceChoice device, Precision precision, double memoryF
 
   public static Placement fromSettings() {
     return new Placement(
-        Settings.DEVICE.get(), Settings.PRECISION.get(), Settings.GPU_MEMORY_FRACTION.get());
+        Settings.DEVICE.get(),
+        Settings.PRECISION.get(),
+        Settings.GPU_MEMORY_FRACTION.get(),
+        Settings.wishes(),
+        Settings.PROFILE.get());
+  }
+
+  /** For a call outside any batch, where a trip to a GPU would cost more than it could save. */
+  public static Placement forSingleRows() {
+    return new Placement(
+        DeviceChoice.CPU,
+        Settings.PRECISION.get(),
+        GpuOptions.DEFAULT_MEMORY_FRACTION,
+        Settings.wishes().withMaxRows(1),
+        false);
   }
 
   /** Whether heavy work will probably run on GPUs, as far as the driver can tell. */
   public boolean expectsGpus(SparkContext context) {
-    return switch (device) {
-      case CPU -> false;
-      case GPU -> true;
-      case AUTO ->
-          context.isLocal() ? Dispatcher.shared().hasGpu() : context.conf().contains(TASK_GPUS);
-    };
+    return device.equals(DeviceChoice.GPU)
+        || (device.equals(DeviceChoice.AUTO)
+            && (context.isLocal() ? Dispatcher.hasGpu() : context.conf().contains(TASK_GPUS)));
   }
 
   /** In local mode the JVM outlives the context, so what GPUs keep for reuse must go with it. */
@@ -56,10 +68,16 @@ public record Placement(DeviceChoice device, Precision precision, double memoryF
     }
   }
 
-  Program open(Graph graph, List<Shape> shapes) {
-    Access access = device == DeviceChoice.CPU ? new Access.Visible() : access();
-    return Dispatcher.shared()
-        .open(graph, shapes, device, new GpuOptions(access, precision, memoryFraction));
+  /** The options for the current task. */
+  public RunOptions options() {
+    Access access = device.equals(DeviceChoice.CPU) ? new Access.Visible() : access();
+    return new RunOptions(
+        device, new GpuOptions(access, precision, memoryFraction), wishes, profiled);
+  }
+
+  /** The devices that the current task has. */
+  public List<Dispatcher.DeviceInfo> devices() {
+    return Dispatcher.shared().devices(access());
   }
 
   private Access access() {
@@ -67,7 +85,7 @@ public record Placement(DeviceChoice device, Precision precision, double memoryF
     if (assigned != null && assigned.addresses().length > 0) {
       return new Access.Assigned(List.of(assigned.addresses()));
     }
-    return device == DeviceChoice.GPU || runsInDriver()
+    return device.equals(DeviceChoice.GPU) || runsInDriver()
         ? new Access.Visible()
         : new Access.Denied(
             "Spark assigned this task none, and those on this machine may be someone else's. To ask"
@@ -94,7 +112,7 @@ public record Placement(DeviceChoice device, Precision precision, double memoryF
   private static final class Releaser extends SparkListener {
     @Override
     public void onApplicationEnd(SparkListenerApplicationEnd end) {
-      Dispatcher.shared().releaseIdle();
+      Dispatcher.releaseIdle();
     }
   }
 }

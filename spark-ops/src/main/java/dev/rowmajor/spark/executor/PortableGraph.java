@@ -2,13 +2,16 @@ package dev.rowmajor.spark.executor;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.rowmajor.kernels.Catalog;
+import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
+import dev.rowmajor.kernels.graph.Part;
 import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.lang.Comprehension;
 import dev.rowmajor.kernels.op.Attributes;
-import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.TensorType;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +31,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PortableGraph implements Serializable {
   private sealed interface Node extends Serializable {
-    Value rebuild(List<Value> earlier);
+    Value rebuild(List<Value> earlier, Catalog catalog);
   }
 
   private record InputNode(String name, TensorType type) implements Node {
     @Override
-    public Value rebuild(List<Value> earlier) {
+    public Value rebuild(List<Value> earlier, Catalog catalog) {
       return new Input(name, type);
     }
   }
 
   private record ConstantNode(Weights weights) implements Node {
     @Override
-    public Value rebuild(List<Value> earlier) {
+    public Value rebuild(List<Value> earlier, Catalog catalog) {
       return new Constant(weights.tensor());
     }
 
@@ -49,22 +53,46 @@ public final class PortableGraph implements Serializable {
     }
   }
 
-  private record CallNode(String operator, List<Integer> operands, Attributes attributes)
+  /** A call of a registered operator, or with a {@code source} of a definition in that. */
+  private record CallNode(
+      String operator, String source, List<Integer> operands, Attributes attributes)
       implements Node {
     @Override
-    public Value rebuild(List<Value> earlier) {
+    public Value rebuild(List<Value> earlier, Catalog catalog) {
       return new Call(
-          Operators.named(operator), operands.stream().map(earlier::get).toList(), attributes);
+          source.isEmpty() ? catalog.operator(operator) : Comprehension.of(source, operator),
+          operands.stream().map(earlier::get).toList(),
+          attributes);
+    }
+
+    /** Users' text is hashed, so that none can pass for a part of the structure. */
+    @Override
+    public String toString() {
+      return operator
+          + operands
+          + Stream.concat(Stream.of(source), attributes.values().values().stream())
+              .map(text -> DigestUtils.sha256Hex(text.toString()))
+              .toList();
     }
   }
+
+  private record PartNode(int call, int position) implements Node {
+    @Override
+    public Value rebuild(List<Value> earlier, Catalog catalog) {
+      return ((Call) earlier.get(call)).results().get(position);
+    }
+  }
+
+  /** Sessions with plugins of their own may mean different operators by one name. */
+  private record Key(String digest, Catalog catalog) {}
 
   private record Result(String name, int node) implements Serializable {}
 
   /** Every graph that is in use, even one that {@link #RECENT} has no room for. */
-  private static final Cache<String, Graph> LIVE = Caffeine.newBuilder().weakValues().build();
+  private static final Cache<Key, Graph> LIVE = Caffeine.newBuilder().weakValues().build();
 
   /** Keeps graphs, and through them their weights, from one task to the next. */
-  private static final Cache<String, Graph> RECENT = Caches.bounded(PortableGraph::weightBytes);
+  private static final Cache<Key, Graph> RECENT = Caches.bounded(PortableGraph::weightBytes);
 
   private final List<Node> nodes;
   private final List<Result> results;
@@ -94,7 +122,10 @@ public final class PortableGraph implements Serializable {
   public Graph graph() {
     Graph known = graph;
     if (known == null) {
-      known = RECENT.get(digest, key -> LIVE.get(key, absent -> rebuild()));
+      known =
+          RECENT.get(
+              new Key(digest, Dispatcher.shared().catalog()),
+              key -> LIVE.get(key, absent -> rebuild(key.catalog())));
       graph = known;
     }
     return known;
@@ -112,16 +143,22 @@ public final class PortableGraph implements Serializable {
   private static Node describe(Value value, Function<Value, Integer> position) {
     if (value instanceof Call call) {
       List<Integer> operands = call.operands().stream().map(position).toList();
-      return new CallNode(call.operator().name(), operands, call.attributes());
+      String source =
+          call.operator() instanceof Comprehension own && !Dispatcher.shared().catalog().has(own)
+              ? own.source()
+              : "";
+      return new CallNode(call.operator().name(), source, operands, call.attributes());
+    } else if (value instanceof Part part) {
+      return new PartNode(position.apply(part.call()), part.position());
     }
     return value instanceof Input input
         ? new InputNode(input.name(), input.type())
         : new ConstantNode(new Weights(((Constant) value).tensor()));
   }
 
-  private Graph rebuild() {
+  private Graph rebuild(Catalog catalog) {
     List<Value> values = new ArrayList<>();
-    nodes.forEach(node -> values.add(node.rebuild(values)));
+    nodes.forEach(node -> values.add(node.rebuild(values, catalog)));
     return new Graph(
         values.stream().filter(Input.class::isInstance).map(Input.class::cast).toList(),
         results.stream().map(out -> new Graph.Output(out.name(), values.get(out.node()))).toList());

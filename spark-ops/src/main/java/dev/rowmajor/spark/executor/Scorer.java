@@ -1,5 +1,6 @@
 package dev.rowmajor.spark.executor;
 
+import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.runtime.Program;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +90,20 @@ final class Scorer {
     }
   }
 
+  /** Waits for every lane, and treats the rows that failed a check as bad. */
+  void await() {
+    for (Lane lane : lanes()) {
+      Map<Integer, Supplier<KernelException>> faults = lane.await(metrics);
+      if (!faults.isEmpty()) {
+        if (badRows == BadRows.FAIL) {
+          throw packer.badRow(faults.values().iterator().next().get());
+        }
+        metrics.badRows.add(faults.size());
+        lane.discard(faults.keySet(), results);
+      }
+    }
+  }
+
   /** How many rows from {@code from} on, up to {@code limit}, {@link #addRun} can take. */
   int runLength(ColumnarBatch batch, int from, int limit) {
     return current == null ? 0 : packer.runLength(batch, from, Math.min(limit, current.room()));
@@ -113,7 +129,7 @@ final class Scorer {
       if (lanes.size() == MAX_LANES) {
         closeOldestIdleLane();
       }
-      Program program = placement.open(routine.graph(), shapes);
+      Program program = Dispatcher.shared().open(routine.graph(), shapes, placement.options());
       boolean expectsAll = lanes.isEmpty() && rowLimit < Window.MAX_ROWS;
       lane =
           new Lane(

@@ -6,11 +6,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**
- * A session setting, whose values may be written in any case.
+ * A session setting.
  *
  * @param values what it takes, in words that follow "must be"
  */
@@ -20,7 +21,7 @@ public record Setting<T>(
     String values,
     Function<String, Optional<T>> parser,
     String description) {
-  /** A setting that takes one of a few values, the first by default. */
+  /** A setting that takes one of a few values, in any case, and the first by default. */
   static <T> Setting<T> oneOf(String key, List<T> choices, String description) {
     List<String> names =
         choices.stream().map(choice -> choice.toString().toLowerCase(Locale.ROOT)).toList();
@@ -28,7 +29,10 @@ public record Setting<T>(
         key,
         names.get(0),
         "one of " + names,
-        text -> Optional.of(names.indexOf(text)).filter(index -> index >= 0).map(choices::get),
+        text ->
+            Optional.of(names.indexOf(text.toLowerCase(Locale.ROOT)))
+                .filter(index -> index >= 0)
+                .map(choices::get),
         description);
   }
 
@@ -41,11 +45,28 @@ public record Setting<T>(
         description);
   }
 
+  /** A setting that takes items of one form between commas, and none by default. */
+  static Setting<List<String>> list(
+      String key, String itemPattern, String values, String description) {
+    return new Setting<>(
+        key,
+        "",
+        values,
+        text ->
+            Optional.of(
+                    Stream.of(text.split(",", -1))
+                        .map(String::strip)
+                        .filter(item -> !item.isEmpty())
+                        .toList())
+                .filter(items -> items.stream().allMatch(item -> item.matches(itemPattern))),
+        description);
+  }
+
   /** The value in force in the current session or task. */
   public T get() {
     String given = SQLConf.get().getConfString(key, defaultText);
     return parser
-        .apply(given.strip().toLowerCase(Locale.ROOT))
+        .apply(given.strip())
         .orElseThrow(
             () ->
                 new KernelException(

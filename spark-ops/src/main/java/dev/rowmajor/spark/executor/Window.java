@@ -1,5 +1,6 @@
 package dev.rowmajor.spark.executor;
 
+import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.executor.Settings.BadRows;
 import java.io.Serializable;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -19,7 +21,13 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  */
 public final class Window {
   /** A call, and where the rows have its columns. */
-  public record Work(Routine routine, List<BoundReference> columns) implements Serializable {}
+  public record Work(Routine routine, List<BoundReference> columns) implements Serializable {
+    /** The shapes of the graph's inputs for the first of some rows that is neither null nor bad. */
+    public Optional<List<Shape>> firstShapes(List<InternalRow> rows) {
+      Packer packer = new Packer(routine, columns);
+      return rows.stream().flatMap(row -> packer.shapesIfGood(row).stream()).findFirst();
+    }
+  }
 
   /** The most rows in a window, and the limit to give when the number to come is unknown. */
   public static final int MAX_ROWS = 1 << 18;
@@ -124,7 +132,7 @@ public final class Window {
 
   public void await() {
     for (Scorer scorer : scorers) {
-      scorer.lanes().forEach(lane -> lane.await(metrics));
+      scorer.await();
     }
   }
 

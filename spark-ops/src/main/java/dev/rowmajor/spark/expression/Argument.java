@@ -45,6 +45,19 @@ record Argument(Expression expression, ColumnType type) {
     return nameOf(expression);
   }
 
+  void requireCastTo(ElementType element) {
+    if (!type.canFeed(element)) {
+      throw new KernelException(
+          ErrorCode.TYPE_MISMATCH,
+          "expects %s, but %s has type %s; cast it to %s"
+              .formatted(
+                  element,
+                  name(),
+                  expression.dataType().simpleString(),
+                  element.isFloat() ? "numbers" : element.isInteger() ? "integers" : "booleans"));
+    }
+  }
+
   boolean isUntypedNull() {
     return expression.dataType() instanceof NullType;
   }

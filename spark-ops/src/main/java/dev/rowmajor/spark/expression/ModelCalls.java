@@ -121,12 +121,10 @@ final class ModelCalls {
 
   private Argument check(Input input, Expression column) {
     Argument argument = Argument.of(invocation.function(), column);
-    if (!input.type().element().isFloat() && !argument.type().isIntegral()) {
-      throw mismatch(
-          ErrorCode.TYPE_MISMATCH,
-          input,
-          "%s has type %s; cast it to integers"
-              .formatted(argument.name(), column.dataType().simpleString()));
+    try {
+      argument.requireCastTo(input.type().element());
+    } catch (KernelException mismatch) {
+      throw mismatch.in("%s: input '%s'".formatted(invocation.function(), input.name()));
     }
     return argument;
   }

@@ -6,8 +6,11 @@ import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.lang.Comprehension;
 import dev.rowmajor.kernels.op.Attributes;
 import dev.rowmajor.kernels.op.Operator;
+import dev.rowmajor.kernels.op.Parameter;
+import dev.rowmajor.kernels.op.Schema;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.kernels.tensor.TensorType;
@@ -15,41 +18,70 @@ import dev.rowmajor.spark.executor.Feed;
 import dev.rowmajor.spark.executor.Routine;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataTypes;
-import org.jspecify.annotations.Nullable;
 
 /** Checks a call of one operator, such as {@code dense}, and makes its expression. */
 final class OperatorCalls {
+  private static final String ENTRY = "entry";
+
   private OperatorCalls() {}
 
-  static Expression build(Operator operator, Invocation invocation) {
-    Attributes attributes =
-        operator.schema().complete(invocation.arguments().size(), attributes(operator, invocation));
+  /** An operator under a function name of its own. */
+  static Expression direct(Operator operator, Invocation invocation) {
+    return build(operator, invocation, invocation.options(), List.of());
+  }
+
+  /** {@code tensor_op(name, args...)}. */
+  static Expression named(Invocation invocation) {
+    Operator operator = NamedOperators.find(invocation.text(0, "the operator's name"));
+    return build(operator, invocation, invocation.options(), List.of(operator.name()));
+  }
+
+  /** {@code comprehension(source, args...)}. */
+  static Expression comprehension(Invocation invocation) {
+    String source = invocation.text(0, "the source");
+    Map<String, String> options = new HashMap<>(invocation.options());
+    String entry = options.remove(ENTRY);
+    Operator operator = entry == null ? Comprehension.of(source) : Comprehension.of(source, entry);
+    return build(operator, invocation, options, List.of(operator.name()));
+  }
+
+  /** The operands are the arguments after those that {@code leadingNames} stand for. */
+  private static Expression build(
+      Operator operator,
+      Invocation invocation,
+      Map<String, String> options,
+      List<String> leadingNames) {
+    Schema schema = operator.schema();
+    Attributes attributes = schema.parse(options);
     List<Argument> arguments =
-        invocation.arguments().stream().map(given -> Argument.of(operator.name(), given)).toList();
+        invocation.arguments().stream()
+            .skip(leadingNames.size())
+            .map(given -> Argument.of(operator.name(), given))
+            .toList();
+    operator.checkInputCount(arguments.size());
     if (arguments.stream().anyMatch(Argument::isUntypedNull)) {
       // Without the argument's rank, the result has no type either.
       return new Literal(null, DataTypes.NullType);
     }
-    ElementType element =
-        widestFloat(arguments.stream().filter(Argument::isConstant))
-            .or(() -> widestFloat(arguments.stream()))
-            .orElse(ElementType.FLOAT64);
 
     List<Value> operands = new ArrayList<>();
-    List<String> names = new ArrayList<>();
+    List<String> names = new ArrayList<>(leadingNames);
     List<Input> inputs = new ArrayList<>();
     List<Argument> columns = new ArrayList<>();
     for (Argument argument : arguments) {
-      String role = operator.schema().operands().get(operands.size());
+      String role = schema.inputName(operands.size());
+      ElementType element = elementOf(schema, attributes, arguments, operands.size());
       Optional<Tensor> constant = constant(argument, element, operator.name() + ": " + role);
       if (constant.isPresent()) {
         operands.add(new Constant(constant.get()));
@@ -67,40 +99,54 @@ final class OperatorCalls {
             invocation.describe(names),
             columns.stream().map(Argument::name).toList(),
             columns.stream().map(column -> Feed.direct(column.type().rank())).toList(),
-            Graph.of(inputs, new Call(operator, operands, attributes))),
+            new Graph(inputs, new Call(operator, operands, attributes).outputs())),
         Scala.seq(columns.stream().map(Argument::expression).toList()));
   }
 
   private static Optional<Tensor> constant(Argument argument, ElementType element, String place) {
     try {
+      argument.requireCastTo(element);
       return argument.constant(element);
     } catch (KernelException malformed) {
       throw malformed.in(place);
     }
   }
 
+  /** The type that an argument is cast to, which it shares with those of its type variable. */
+  private static ElementType elementOf(
+      Schema schema, Attributes attributes, List<Argument> arguments, int position) {
+    Parameter parameter = Parameter.at(schema.inputs(), position);
+    Set<ElementType> allowed = schema.typesOf(parameter, attributes);
+    List<Argument> peers =
+        IntStream.range(0, arguments.size())
+            .filter(
+                other ->
+                    other == position
+                        || (schema.variables().containsKey(parameter.type())
+                            && Parameter.at(schema.inputs(), other)
+                                .type()
+                                .equals(parameter.type())))
+            .mapToObj(arguments::get)
+            .toList();
+    ElementType natural =
+        widestFloat(peers.stream().filter(Argument::isConstant))
+            .or(() -> widestFloat(peers.stream()))
+            .or(
+                () ->
+                    peers.stream().map(peer -> peer.type().exactType()).reduce(ElementType::wider))
+            .orElseThrow();
+    // Integers stay integers wherever they may.
+    return Stream.concat(
+            Stream.of(natural),
+            natural.isInteger() ? Stream.of(ElementType.INT64, ElementType.INT32) : Stream.empty())
+        .filter(allowed::contains)
+        .findFirst()
+        .orElseGet(() -> Collections.max(allowed));
+  }
+
   private static Optional<ElementType> widestFloat(Stream<Argument> arguments) {
     return arguments
         .flatMap(argument -> argument.type().floatType().stream())
-        .max(Comparator.comparingInt(ElementType::bytes));
-  }
-
-  private static Attributes attributes(Operator operator, Invocation invocation) {
-    Map<String, Object> defaults = operator.schema().defaults().values();
-    Map<String, Object> values = new HashMap<>();
-    invocation.options().forEach((key, text) -> values.put(key, parse(text, defaults.get(key))));
-    return new Attributes(values);
-  }
-
-  /** The text as a value like the example. What is not stays text, for the schema to refuse. */
-  private static Object parse(String text, @Nullable Object example) {
-    if (example instanceof Boolean && text.matches("(?i)true|false")) {
-      return Boolean.valueOf(text);
-    }
-    try {
-      return example instanceof Double ? Double.valueOf(text) : text;
-    } catch (NumberFormatException notANumber) {
-      return text;
-    }
+        .reduce(ElementType::wider);
   }
 }

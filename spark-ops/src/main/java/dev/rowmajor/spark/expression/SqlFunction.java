@@ -2,7 +2,6 @@ package dev.rowmajor.spark.expression;
 
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
-import dev.rowmajor.spark.executor.Setting;
 import dev.rowmajor.spark.executor.Settings;
 import dev.rowmajor.spark.executor.Weights;
 import dev.rowmajor.spark.shim.Catalyst;
@@ -28,6 +27,14 @@ public final class SqlFunction {
               SqlFunction::tensor),
           new SqlFunction(
               "predict", "(path, columns...) - An ONNX model's result.", ModelCalls::predict),
+          new SqlFunction(
+              "tensor_op",
+              "(name, args...) - The result of any registered operator.",
+              OperatorCalls::named),
+          new SqlFunction(
+              "comprehension",
+              "(source, args...) - The result of a definition in index notation.",
+              OperatorCalls::comprehension),
           of(Operators.DENSE, "(x, weight[, bias]) - x times the transposed weight, plus bias."),
           of(Operators.MATMUL, "(a, b) - The matrix product, as in NumPy."),
           of(Operators.RELU, "(x) - Each value, or 0 where it is negative."),
@@ -59,14 +66,12 @@ public final class SqlFunction {
 
   private static SqlFunction of(Operator operator, String usage) {
     return new SqlFunction(
-        operator.name(), usage, invocation -> OperatorCalls.build(operator, invocation));
+        operator.name(), usage, invocation -> OperatorCalls.direct(operator, invocation));
   }
 
   /** Adds this function to sessions that have yet to start. */
   public void injectInto(SparkSessionExtensions extensions) {
-    ExpressionInfo info =
-        new ExpressionInfo(
-            TensorCall.class.getName(), null, name, name + usage, "", "", "", "", "", "", SOURCE);
+    ExpressionInfo info = Catalyst.info(TensorCall.class, name, usage, SOURCE);
     extensions.injectFunction(
         new Tuple3<>(new FunctionIdentifier(name), info, given -> build(Scala.list(given))));
   }
@@ -82,8 +87,7 @@ public final class SqlFunction {
   private Expression build(List<Expression> arguments) {
     return Catalyst.analyze(
         () -> {
-          // A mistyped setting is refused here, on the driver, before it can fail a task.
-          Settings.ALL.forEach(Setting::get);
+          Settings.check();
           return builder.apply(Invocation.of(name, arguments));
         });
   }

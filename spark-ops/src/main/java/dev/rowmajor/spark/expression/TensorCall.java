@@ -95,7 +95,7 @@ public final class TensorCall extends JavaExpression {
       window =
           new Window(
               List.of(new Window.Work(routine, columns)),
-              Placement.CPU,
+              Placement.forSingleRows(),
               Settings.BAD_ROWS.get(),
               new Metrics());
     }

@@ -8,11 +8,17 @@ import java.util.stream.Stream;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.unsafe.Platform;
 import scala.Option;
 
@@ -51,6 +57,30 @@ public final class Catalyst {
               new QueryContext[0]));
       throw failure;
     }
+  }
+
+  /** Runs an action with a session's settings in force. */
+  public static void inSession(SparkSession session, Runnable action) {
+    session.withActive(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  /** What {@code DESCRIBE FUNCTION} shows; {@code usage} follows the name. */
+  public static ExpressionInfo info(Class<?> home, String name, String usage, String source) {
+    return new ExpressionInfo(
+        home.getName(), null, name, name + usage, "", "", "", "", "", "", source);
+  }
+
+  /** Where an operator's rows have some of its attributes. */
+  public static List<BoundReference> bind(List<? extends Expression> attributes, SparkPlan input) {
+    List<ExprId> ids = Scala.list(input.output()).stream().map(Attribute::exprId).toList();
+    return attributes.stream()
+        .map(Attribute.class::cast)
+        .map(column -> new BoundReference(ids.indexOf(column.exprId()), column.dataType(), true))
+        .toList();
   }
 
   public static Alias alias(Expression value, String name) {

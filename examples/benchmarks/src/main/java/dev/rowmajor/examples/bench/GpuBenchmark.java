@@ -2,6 +2,7 @@ package dev.rowmajor.examples.bench;
 
 import dev.rowmajor.kernels.DeviceChoice;
 import dev.rowmajor.kernels.Dispatcher;
+import dev.rowmajor.kernels.RunOptions;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.GpuOptions;
@@ -36,7 +37,7 @@ public final class GpuBenchmark {
       for (Precision precision : Precision.values()) {
         measure(workload, graph, precision, rows);
       }
-      Dispatcher.shared().releaseIdle();
+      Dispatcher.releaseIdle();
     }
   }
 
@@ -44,7 +45,9 @@ public final class GpuBenchmark {
     List<Shape> shapes = List.of(Shape.of(workload.inputs()));
     GpuOptions options = GpuOptions.DEFAULT.with(precision);
     try (Program cpu = Dispatcher.shared().open(graph, shapes, DeviceChoice.CPU);
-        Program gpu = Dispatcher.shared().open(graph, shapes, DeviceChoice.GPU, options)) {
+        Program gpu =
+            Dispatcher.shared()
+                .open(graph, shapes, RunOptions.on(DeviceChoice.GPU).with(options))) {
       System.out.printf(
           Locale.ROOT,
           "{\"name\": \"%s\", \"widths\": %s, \"head\": \"%s\", \"precision\": \"%s\", \"rows\": %d,"

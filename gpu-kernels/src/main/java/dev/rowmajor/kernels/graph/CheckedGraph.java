@@ -1,0 +1,51 @@
+package dev.rowmajor.kernels.graph;
+
+import dev.rowmajor.kernels.error.KernelException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+
+/**
+ * A graph whose composite calls have been expanded.
+ *
+ * @param graph has the original outputs, and then the offender of each check
+ * @param complaints one for each check
+ */
+public record CheckedGraph(Graph graph, List<LongFunction<KernelException>> complaints) {
+  /**
+   * Expands and simplifies a graph whose shapes are fixed.
+   *
+   * @param kept the composite calls that a kernel takes whole
+   */
+  public static CheckedGraph expand(Graph bound, Predicate<Call> kept, Evaluator evaluator) {
+    if (bound.calls().stream().noneMatch(call -> call.operator() instanceof Composite)) {
+      return new CheckedGraph(bound, List.of());
+    }
+    List<Composite.Check> checks = new ArrayList<>();
+    Graph expanded =
+        bound.replace(
+            call ->
+                call.operator() instanceof Composite composite && !kept.test(call)
+                    ? composite.expand(call, checks::add)
+                    : call.results());
+    List<Graph.Output> all = new ArrayList<>(expanded.outputs());
+    checks.forEach(check -> all.add(new Graph.Output("check", check.offender())));
+    List<Graph.Output> simple =
+        Rewrites.simplify(new Graph(bound.inputs(), all), evaluator).outputs();
+
+    // Checks that read no row, such as those of a padded convolution, are settled by now.
+    int first = bound.outputs().size();
+    List<Graph.Output> outputs = new ArrayList<>(simple.subList(0, first));
+    List<LongFunction<KernelException>> complaints = new ArrayList<>();
+    for (int index = 0; index < checks.size(); index++) {
+      Graph.Output offender = simple.get(first + index);
+      if (!(offender.value() instanceof Constant settled
+          && settled.tensor().getLong(0) == Composite.Check.PASSED)) {
+        outputs.add(offender);
+        complaints.add(checks.get(index).complaint());
+      }
+    }
+    return new CheckedGraph(new Graph(bound.inputs(), outputs), List.copyOf(complaints));
+  }
+}

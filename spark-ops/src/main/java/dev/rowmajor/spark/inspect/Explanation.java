@@ -1,0 +1,123 @@
+package dev.rowmajor.spark.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.rowmajor.kernels.Dispatcher;
+import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.tensor.Shape;
+import dev.rowmajor.spark.executor.Placement;
+import dev.rowmajor.spark.executor.Routine;
+import dev.rowmajor.spark.executor.Window;
+import dev.rowmajor.spark.expression.TensorCall;
+import dev.rowmajor.spark.plan.TensorBatch;
+import dev.rowmajor.spark.shim.Catalyst;
+import dev.rowmajor.spark.shim.Scala;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** What a query's calls compute, and how each executor would run them. */
+public final class Explanation {
+  /** The rows among which one is looked for that gives a call's free lengths. */
+  private static final int SAMPLE_ROWS = 100;
+
+  private final SparkSession session;
+  private final List<String> sections = new ArrayList<>();
+
+  private Explanation(SparkSession session) {
+    this.session = session;
+  }
+
+  public static String of(Dataset<?> query) {
+    SparkSession session = query.sparkSession();
+    Explanation explanation = new Explanation(session);
+    Catalyst.inSession(session, () -> explanation.visit(query.queryExecution().optimizedPlan()));
+    return explanation.sections.isEmpty()
+        ? "No call is left to the executors. Calls that are unused, cached, or directly on a local collection do not appear.\n"
+        : String.join("\n", explanation.sections);
+  }
+
+  private void visit(LogicalPlan node) {
+    Scala.list(node.children()).forEach(this::visit);
+    Scala.list(node.subqueries()).forEach(this::visit);
+    Catalyst.expressions(node)
+        .filter(TensorCall.class::isInstance)
+        .forEach(call -> sections.add(describe((TensorCall) call, node)));
+  }
+
+  private String describe(TensorCall call, LogicalPlan node) {
+    Routine routine = call.routine();
+    boolean batched = node instanceof TensorBatch;
+    List<Shape> declared = routine.graph().inputs().stream().map(in -> in.type().shape()).toList();
+    Optional<List<Shape>> shapes =
+        declared.stream().allMatch(Shape::isFixed)
+            ? Optional.of(declared)
+            : batched && !node.isStreaming()
+                ? sample(call, node.children().head())
+                : Optional.empty();
+    String place =
+        batched
+            ? "runs in batches"
+            : "runs a row at a time, and so never on a GPU: it is not batched in this "
+                + node.nodeName();
+    String kernels =
+        shapes
+            .map(
+                known ->
+                    ask(
+                        routine,
+                        known,
+                        batched ? Placement.fromSettings() : Placement.forSingleRows()))
+            .orElse(
+                "Kernels are picked for each row's lengths, and no row was at hand to give them.\n");
+    return routine
+        + "\n"
+        + (place + "\ngraph:\n" + routine.graph().toString().indent(2) + kernels).indent(2);
+  }
+
+  private Optional<List<Shape>> sample(TensorCall call, LogicalPlan input) {
+    SparkPlan plan =
+        session.sessionState().executePlan(input, CommandExecutionMode.SKIP()).executedPlan();
+    InternalRow[] rows = plan.executeTake(SAMPLE_ROWS);
+    return new Window.Work(call.routine(), Catalyst.bind(call.arguments(), plan))
+        .firstShapes(List.of(rows));
+  }
+
+  private String ask(Routine routine, List<Shape> shapes, Placement placement) {
+    routine.broadcast();
+    Placement.releaseGpusOnStop(session.sparkContext());
+    Map<String, List<String>> executorsByAnswer = new LinkedHashMap<>();
+    Poll.ask(
+            session.sparkContext(), () -> List.of(List.of(explainHere(routine, shapes, placement))))
+        .forEach(
+            (executor, answer) ->
+                executorsByAnswer
+                    .computeIfAbsent(
+                        answer.map(rows -> rows.get(0).get(0)).orElse("too busy to answer"),
+                        text -> new ArrayList<>())
+                    .add(executor));
+    return executorsByAnswer.entrySet().stream()
+        .map(
+            group ->
+                "executor %s, for rows of %s:\n%s"
+                    .formatted(
+                        String.join(", ", group.getValue()), shapes, group.getKey().indent(2)))
+        .collect(joining());
+  }
+
+  private static String explainHere(Routine routine, List<Shape> shapes, Placement placement) {
+    try {
+      return Dispatcher.shared().explain(routine.graph(), shapes, placement.options());
+    } catch (KernelException failure) {
+      return "would fail: " + failure.getMessage();
+    }
+  }
+}
