@@ -36,9 +36,10 @@ run_tests() {
   report "$1" $? "$(grep -Eo '[0-9]+ tests (successful|failed|skipped|aborted)' "logs/$1.log" | paste -sd , | sed 's/,/, /g')"
 }
 
-# run_benchmark NAME CLASS: leaves what it printed in logs/NAME.out.
+# run_benchmark NAME CLASS [ARGUMENT...]: leaves what it printed in logs/NAME.out.
 run_benchmark() {
-  "${java[@]}" "dev.rowmajor.examples.bench.$2" ${mode:+"$mode"} > "logs/$1.out" 2> "logs/$1.log"
+  "${java[@]}" "dev.rowmajor.examples.bench.$2" "${@:3}" ${mode:+"$mode"} \
+    > "logs/$1.out" 2> "logs/$1.log"
   report "$1" $? "$2"
 }
 
@@ -46,9 +47,10 @@ echo "Rowmajor $(cat commit) on $(nvidia-smi --query-gpu=name,driver_version --f
 run_tests kernel-tests "$(compgen -G "$PWD/lib/*-tests.jar")"
 run_tests spark-tests "$PWD/spark-tests"
 run_benchmark kernel-speed GpuBenchmark
+run_benchmark compiler-speed CompilerBenchmark gpu
 run_benchmark spark-speed SparkGpuBenchmark
 if [[ $mode != --rehearsal && $failed -eq 0 ]]; then
   python3 torch_peer.py < logs/kernel-speed.out || failed=1
-  cat logs/spark-speed.out
+  cat logs/compiler-speed.out logs/spark-speed.out
 fi
 exit "$failed"
