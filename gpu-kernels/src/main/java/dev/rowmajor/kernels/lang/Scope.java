@@ -23,7 +23,6 @@ final class Scope {
   Scope(Syntax.Def definition) {
     definition.inputs().forEach(input -> declare(input, inputs));
     definition.outputs().forEach(output -> declare(output, outputs));
-    assigned.addAll(inputs);
   }
 
   private void declare(Syntax.Declaration declaration, Set<String> group) {
@@ -79,11 +78,11 @@ final class Scope {
   }
 
   boolean isTensor(String name) {
-    return assigned.contains(name) || outputs.contains(name);
+    return hasValues(name) || outputs.contains(name);
   }
 
   boolean hasValues(String name) {
-    return assigned.contains(name);
+    return isInput(name) || assigned.contains(name);
   }
 
   Optional<Kind> kind(String tensor) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.jna.Native;
+import dev.rowmajor.kernels.lang.Arithmetic;
+import dev.rowmajor.kernels.lang.Models;
 import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Planner;
@@ -61,6 +63,19 @@ class RealToolkitTest {
               assertThat(nvrtc.compile(source, HOPPER)).startsWith(0x7f, 'E', 'L', 'F');
             });
     assertThatThrownBy(() -> nvrtc.compile("no such code", HOPPER)).hasMessageContaining("error");
+  }
+
+  @ParameterizedTest
+  @MethodSource("compilers")
+  void nvrtcCompilesEveryComprehension(Path library) {
+    Nvrtc nvrtc = new Nvrtc(Native.load(library.toString(), Nvrtc.Api.class));
+    assertThat(
+            Stream.of(Arithmetic.all(), Models.all(), Models.withOptions())
+                .flatMap(List::stream)
+                .flatMap(sample -> CompiledCudaTest.sources(sample.graph()).stream()))
+        .isNotEmpty()
+        .allSatisfy(
+            source -> assertThat(nvrtc.compile(source, HOPPER)).startsWith(0x7f, 'E', 'L', 'F'));
   }
 
   @ParameterizedTest
