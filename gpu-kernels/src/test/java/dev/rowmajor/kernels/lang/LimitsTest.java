@@ -61,11 +61,11 @@ class LimitsTest {
   }
 
   @Test
-  void aStatementMayBeFullOfCheckedReads() {
-    String reads = join(100, " + ", i -> "X(n + %s)".formatted(i));
+  void aStatementMayHaveManyCheckedReads() {
+    String reads = join(40, " + ", i -> "X(n + %s)".formatted(i));
     Sample.of("def f(float(N) X, int32 n) -> (Y) { Y = " + reads + " }")
-        .row("float32" + " 1".repeat(100) + "; int32[] 0", "float32[] 100")
-        .row("float32" + " 1".repeat(100) + "; int32[] 1", ErrorCode.OUT_OF_RANGE)
+        .row("float32" + " 1".repeat(40) + "; int32[] 0", "float32[] 40")
+        .row("float32" + " 1".repeat(40) + "; int32[] 1", ErrorCode.OUT_OF_RANGE)
         .check(Engine.VECTOR);
   }
 

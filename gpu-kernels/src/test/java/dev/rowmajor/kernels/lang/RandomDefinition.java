@@ -47,7 +47,7 @@ final class RandomDefinition {
     random = new Random(new SplittableRandom(seed).nextLong());
     inputs = new RandomInputs(random);
     favourite =
-        random.nextBoolean() ? ElementType.FLOAT32 : pick(random, List.of(ElementType.values()));
+        random.nextInt(3) == 0 ? ElementType.FLOAT32 : pick(random, List.of(ElementType.values()));
     mixed = !favourite.isFloat() || random.nextInt(3) == 0;
     while (lengths.size() < 3) {
       lengths.add(random.nextInt(25) == 0 ? 0 : pick(random, LENGTHS));
@@ -86,7 +86,7 @@ final class RandomDefinition {
     }
     List<String> outputs = new ArrayList<>(assigned.keySet());
     String last = outputs.get(outputs.size() - 1);
-    outputs.removeIf(name -> !name.equals(last) && !typed.contains(name) && random.nextInt(3) > 0);
+    outputs.removeIf(name -> !name.equals(last) && !typed.contains(name) && random.nextBoolean());
     String source =
         "def random(%s) -> (%s) {\n  %s\n}"
             .formatted(
@@ -140,7 +140,7 @@ final class RandomDefinition {
     Map<String, TensorType> others = new LinkedHashMap<>(assigned);
     others.remove(target);
     RandomTerms terms = new RandomTerms(random, inputs, indices, others, favourite, mixed);
-    Node value = product ? product(terms, left, indices.keySet()) : terms.term(random.nextInt(4));
+    Node value = product ? product(terms, left, indices.keySet()) : terms.term(random.nextInt(6));
     if (again && reducer.isEmpty()) {
       value = Oracle.binary("+", terms.whole(target, type(target), left), value);
       value = random.nextBoolean() ? value : Oracle.binary("max", value, terms.literal(0));

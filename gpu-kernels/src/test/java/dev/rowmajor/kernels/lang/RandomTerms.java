@@ -18,7 +18,7 @@ import java.util.Set;
 /** Makes up the expressions of one statement. Every one that it gives out must be used. */
 final class RandomTerms {
   /** Beyond this many, reads reuse inputs, so that a definition stays within its limit. */
-  private static final int MAX_INPUTS = 40;
+  private static final int MAX_INPUTS = 32;
 
   final Set<String> used = new LinkedHashSet<>();
 
@@ -79,7 +79,7 @@ final class RandomTerms {
     if (depth <= 0) {
       return leaf();
     }
-    return switch (random.nextInt(mixed ? 13 : 9)) {
+    return switch (random.nextInt(mixed ? 16 : 9)) {
       case 0, 1, 2 -> Oracle.binary(word("+ - * min max"), term(depth - 1), term(depth - 2));
       case 3 -> Oracle.choice(condition(depth - 1), term(depth - 1), term(depth - 2));
       case 4 -> Oracle.negate(term(depth - 1));
@@ -93,6 +93,7 @@ final class RandomTerms {
           random.nextInt(4) == 0
               ? Oracle.builtin("fmod", List.of(term(depth - 1), leaf()))
               : Oracle.builtin(word("ceil floor round trunc fabs"), List.of(term(depth - 1)));
+      case 12, 13, 14 -> quotient(integer(term(depth - 1)), depth);
       default -> lengths.isEmpty() ? leaf() : shifted(depth);
     };
   }
