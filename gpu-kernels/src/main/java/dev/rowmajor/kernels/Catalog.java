@@ -6,6 +6,7 @@ import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
+import dev.rowmajor.kernels.registry.DeviceType;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.runtime.DeviceProvider;
@@ -130,8 +131,10 @@ public final class Catalog {
     String missing = "";
     if (operator == null && !kernel.operator().equals(KernelSpec.ANY)) {
       missing = "operator " + kernel.operator();
-    } else if (!sources.containsKey("device type " + kernel.device().name())) {
-      missing = "device type " + kernel.device().name();
+    } else if (!isKnown(kernel.device())) {
+      missing =
+          "device type %s with factories of %s"
+              .formatted(kernel.device().name(), kernel.device().factoryType());
     } else if (!ports.isEmpty()) {
       missing = "input or output " + String.join(" or ", ports);
     }
@@ -140,6 +143,13 @@ public final class Catalog {
           ErrorCode.INVALID_PLUGIN,
           "%s: there is no %s for the kernel %s".formatted(source(kernel), missing, kernel));
     }
+  }
+
+  private boolean isKnown(DeviceType<?> type) {
+    return Stream.concat(
+            Stream.of(CpuKernels.CPU, CudaKernels.CUDA),
+            devices.values().stream().map(DeviceProvider::type))
+        .anyMatch(type::equals);
   }
 
   private static String sourceOf(Class<?> plugin) {

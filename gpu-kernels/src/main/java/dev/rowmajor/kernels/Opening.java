@@ -12,6 +12,7 @@ import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.CheckedGraph;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.registry.DeviceType;
+import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.registry.Request;
 import dev.rowmajor.kernels.registry.Wishes;
 import dev.rowmajor.kernels.runtime.CheckedProgram;
@@ -22,6 +23,7 @@ import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.tensor.Shape;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.slf4j.Logger;
@@ -50,6 +52,7 @@ final class Opening {
   private final Graph graph;
   private final RunOptions options;
   private final Planner planner;
+  private final List<String> expansions = new ArrayList<>();
   private String whyNotGpu = "";
 
   Opening(
@@ -76,7 +79,10 @@ final class Opening {
     } else if (choice.equals(DeviceChoice.GPU)) {
       return onGpu();
     }
-    whyNotGpu = "the device is set to " + choice;
+    whyNotGpu =
+        options.wishes().maxRows() == 1
+            ? "single rows never repay the trip"
+            : "the device is set to " + choice;
     if (choice.equals(DeviceChoice.CPU)) {
       return on(cpu, CpuKernels.CPU);
     }
@@ -92,10 +98,11 @@ final class Opening {
 
   String explain() {
     try (Program program = open()) {
-      return "device: %s\n%s%s"
+      return "device: %s\n%s%s%s"
           .formatted(
               program.device(),
               whyNotGpu.isEmpty() ? "" : "not on a GPU: " + whyNotGpu + "\n",
+              String.join("", expansions),
               program.plan().explain());
     }
   }
@@ -157,14 +164,27 @@ final class Opening {
   }
 
   private Program on(Device device, DeviceType<?> type) {
+    expansions.clear();
     CheckedGraph expanded =
         CheckedGraph.expand(graph, call -> hasOwnKernel(call, type), planner.evaluator());
     return new CheckedProgram(device.open(expanded.graph(), planner), graph, expanded);
   }
 
-  /** Kernels go by name, and a definition in a query may share its name with any operator. */
+  /** Whether a composite call is left to the kernels that are registered for it. */
   private boolean hasOwnKernel(Call call, DeviceType<?> type) {
-    return catalog.has(call.operator())
-        && catalog.registry().accepts(type, Request.of(call, planner.wishes()));
+    // Kernels go by name, and a definition in a query may share its name with any operator.
+    if (!catalog.has(call.operator())) {
+      return false;
+    }
+    KernelRegistry registry = catalog.registry();
+    Request request = Request.of(call, planner.wishes());
+    if (registry.accepts(type, request)
+        || registry.pinnedEngine(call.operator(), planner.wishes()).isPresent()) {
+      return true;
+    }
+    for (String loser : registry.losers(type, request)) {
+      expansions.add("%s is compiled from its definition: %s\n".formatted(request.name(), loser));
+    }
+    return false;
   }
 }

@@ -71,7 +71,12 @@ public final class SchemaBuilder {
    */
   public SchemaBuilder attribute(String spec) {
     Matcher parts = declaration(spec);
-    AttributeType type = new AttributeType(parts.group(2));
+    AttributeType type;
+    try {
+      type = new AttributeType(parts.group(2));
+    } catch (KernelException unknown) {
+      throw unknown.in(name);
+    }
     attributes.put(parts.group(1), type);
     if (parts.group(3) != null) {
       Optional<Object> value = type.parse(parts.group(3));
@@ -103,9 +108,12 @@ public final class SchemaBuilder {
       Optional<Parameter> parsed = Parameter.parse(spec);
       require(parsed.isPresent(), "'%s' is not of the form 'name: type'".formatted(spec));
       Parameter next = parsed.orElseThrow();
+      // A kernel's ports name inputs and outputs alike.
+      require(
+          Stream.concat(inputs.stream(), outputs.stream())
+              .noneMatch(earlier -> earlier.name().equals(next.name())),
+          "'%s' is declared twice".formatted(next.name()));
       for (Parameter earlier : parameters) {
-        require(
-            !earlier.name().equals(next.name()), "'%s' is declared twice".formatted(next.name()));
         require(
             !earlier.variadic() && (next.optional() || !earlier.optional()),
             "'%s' cannot follow '%s'".formatted(next, earlier));

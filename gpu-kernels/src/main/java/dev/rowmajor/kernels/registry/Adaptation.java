@@ -50,7 +50,7 @@ public final class Adaptation {
             "needs %s as %s, and %s"
                 .formatted(
                     terminal.name(),
-                    terminal.port().types(),
+                    terminal.port().typeNames(),
                     typeFor(terminal, all, /* lowerPrecision= */ true).isPresent()
                         ? "the precision setting does not allow lowering " + terminal.element()
                         : "no cast from " + terminal.element() + " keeps the meaning"));

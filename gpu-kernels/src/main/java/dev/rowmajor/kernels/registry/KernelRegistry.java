@@ -2,8 +2,10 @@ package dev.rowmajor.kernels.registry;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Evaluator;
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import java.util.ArrayList;
@@ -73,18 +75,33 @@ public final class KernelRegistry {
     return find(device, request, new ArrayList<>()).isPresent();
   }
 
+  /** Each of a device's kernels for a request that does not win it, with the reason. */
+  public List<String> losers(DeviceType<?> device, Request request) {
+    List<String> losers = new ArrayList<>();
+    return find(device, request, losers).map(Selection::losers).orElse(losers);
+  }
+
   /** The graph with casts and transposes around each call whose best kernel needs them. */
   public Graph adapt(Graph graph, DeviceType<?> device, Wishes wishes, Evaluator evaluator) {
-    return graph.replace(
-        call -> {
-          if (call.operator() == Operators.RESHAPE) {
-            return call.results();
-          }
-          Selection<?> selection = select(device, Request.of(call, wishes));
-          return selection.kernel().fuses() && selection.adaptation().isExact()
-              ? call.results()
-              : selection.adaptation().apply(call, selection, evaluator);
-        });
+    Graph adapted =
+        graph.replace(
+            call ->
+                call.operator() == Operators.RESHAPE
+                    ? call.results()
+                    : settle(call, select(device, Request.of(call, wishes)), evaluator));
+    // A plugin's kernel may win one of the inserted calls too.
+    return adapted.replace(
+        call ->
+            call.operator() == Operators.CAST || call.operator() == Operators.TRANSPOSE
+                ? settle(call, selectAdapted(device, Request.of(call, wishes)), evaluator)
+                : call.results());
+  }
+
+  /** Only the calls of a back end's own kernels stay open to later rewrites. */
+  private static List<Value> settle(Call call, Selection<?> selection, Evaluator evaluator) {
+    return selection.kernel().fuses() && selection.adaptation().isExact()
+        ? call.results()
+        : selection.adaptation().apply(call, selection, evaluator);
   }
 
   /** The kernel for a request in a graph that {@link #adapt} gave, which it takes as it is. */
@@ -95,7 +112,7 @@ public final class KernelRegistry {
     }
     Selection<F> selection = select(device, request);
     if (!selection.adaptation().isExact()) {
-      String reason = selection.kernel().label() + " would have to be adapted itself";
+      String reason = label(selection.kernel()) + " would have to be adapted itself";
       throw noKernel(
           device, request, Stream.concat(selection.losers().stream(), Stream.of(reason)).toList());
     }
@@ -115,7 +132,7 @@ public final class KernelRegistry {
             .map(engine -> "is not the pinned engine, " + engine)
             .or(() -> spec.objection(request))
             .ifPresentOrElse(
-                reason -> losers.add(spec.label() + " " + reason),
+                reason -> losers.add(label(spec) + " " + reason),
                 () ->
                     candidates.add(
                         new Candidate<>(
@@ -130,15 +147,28 @@ public final class KernelRegistry {
     candidates.sort(Candidate::bestFirst);
     Candidate<F> winner = candidates.remove(0);
     candidates.forEach(
-        other -> losers.add(other.kernel().label() + " " + other.whyItLostTo(winner)));
+        other -> losers.add(label(other.kernel()) + " " + other.whyItLostTo(winner)));
     return Optional.of(new Selection<>(winner.kernel(), winner.adaptation(), losers));
+  }
+
+  /** The engine, and what the kernel accepts only if that is needed to tell it from another. */
+  private String label(KernelSpec<?> kernel) {
+    long namesakes =
+        specs.stream()
+            .filter(
+                other ->
+                    other.engine().equals(kernel.engine())
+                        && other.device().equals(kernel.device())
+                        && other.operator().equals(kernel.operator()))
+            .count();
+    return namesakes > 1 ? kernel.label() : kernel.engine();
   }
 
   private KernelException noKernel(DeviceType<?> device, Request request, List<String> losers) {
     List<String> all = new ArrayList<>(losers);
     specs.stream()
         .filter(spec -> !spec.device().equals(device) && spec.isFor(request.head().operator()))
-        .forEach(spec -> all.add("%s is for %s".formatted(spec.label(), spec.device().name())));
+        .forEach(spec -> all.add("%s is for %s".formatted(label(spec), spec.device().name())));
     return new KernelException(
         ErrorCode.NO_KERNEL,
         "no %s kernel takes %s: %s"

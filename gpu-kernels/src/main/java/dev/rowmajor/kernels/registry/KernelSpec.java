@@ -1,5 +1,7 @@
 package dev.rowmajor.kernels.registry;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.op.DefinedOperator;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.tensor.Shape;
@@ -59,7 +61,7 @@ public record KernelSpec<F>(
         : operator.equals(candidate.name());
   }
 
-  /** What it declares, such as {@code x: float32, row-major; at most 1 rows}. */
+  /** What it declares, such as {@code x: float32, row-major; batch size at most 1}. */
   public String accepts() {
     List<String> parts = new ArrayList<>();
     ports.forEach((name, port) -> parts.add(name + ": " + port));
@@ -112,11 +114,20 @@ public record KernelSpec<F>(
   }
 
   private Optional<String> ownObjection(Request request) {
-    return objections.stream()
-        .map(objection -> objection.apply(request))
-        .filter(Optional::isPresent)
-        .findFirst()
-        .flatMap(reason -> reason);
+    try {
+      return objections.stream()
+          .map(objection -> objection.apply(request))
+          .filter(Optional::isPresent)
+          .findFirst()
+          .flatMap(reason -> reason);
+    } catch (KernelException known) {
+      throw known;
+    } catch (RuntimeException | LinkageError | AssertionError failure) {
+      throw new KernelException(
+          ErrorCode.KERNEL_FAILED,
+          "the kernel %s failed when it was offered %s: %s".formatted(this, request, failure),
+          failure);
+    }
   }
 
   boolean declares(String attribute, Object value) {

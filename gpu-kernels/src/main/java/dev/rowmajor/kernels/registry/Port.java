@@ -66,11 +66,15 @@ public record Port(Set<ElementType> types, Set<Layout> layouts, List<Length> len
     return ANY.types.size() - types.size() + lengths.size();
   }
 
+  String typeNames() {
+    return types.stream().map(ElementType::toString).collect(joining(" or "));
+  }
+
   @Override
   public String toString() {
     List<String> parts = new ArrayList<>();
     if (!types.equals(ANY.types)) {
-      parts.add(types.stream().map(ElementType::toString).collect(joining(" or ")));
+      parts.add(typeNames());
     }
     parts.add(layouts.stream().map(Layout::toString).collect(joining(" or ")));
     lengths.forEach(length -> parts.add(length.toString()));

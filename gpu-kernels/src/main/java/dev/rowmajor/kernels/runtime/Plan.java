@@ -1,7 +1,10 @@
 package dev.rowmajor.kernels.runtime;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.registry.Request;
@@ -90,9 +93,11 @@ public record Plan<F>(
     int number = 0;
     for (Step<F> step : steps) {
       lines.add("%s. %s".formatted(++number, step.name()));
-      step.request()
-          .calls()
-          .forEach(call -> lines.add("   computes " + call + " -> " + call.type()));
+      for (Call call : step.request().calls()) {
+        String results =
+            call.results().stream().map(result -> result.type().toString()).collect(joining(", "));
+        lines.add("   computes " + call + " -> " + results);
+      }
       if (!step.selection().adaptation().isExact()) {
         lines.add("   adapted: " + step.selection().adaptation());
       }

@@ -1,8 +1,8 @@
 package dev.rowmajor.kernels.runtime;
 
 /**
- * The lowest precision in which a GPU may multiply float32 matrices. Sums stay in float32, and
- * float64 graphs and the CPU are always at full precision.
+ * The lowest precision in which a GPU may multiply float32 matrices. Sums stay in float32. Below
+ * {@link #FULL}, a float64 call that has only a float32 kernel is cast down too, on any device.
  */
 public enum Precision {
   FULL,
