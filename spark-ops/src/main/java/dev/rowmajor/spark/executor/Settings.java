@@ -33,7 +33,7 @@ public final class Settings {
       Setting.oneOf(
           "spark.rowmajor.precision",
           List.of(Precision.values()),
-          "The lowest [precision](gpu.md#precision) in which a GPU may multiply float32 matrices.");
+          "The lowest [precision](gpu.md#precision) in which a GPU may multiply float32 matrices. Below `full`, a float64 call may also be [cast down](kernels.md#adaptation) for a kernel that takes only float32.");
 
   public static final Setting<Double> GPU_MEMORY_FRACTION =
       Setting.fraction(

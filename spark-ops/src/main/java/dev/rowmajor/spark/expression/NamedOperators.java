@@ -32,7 +32,11 @@ public final class NamedOperators {
       return Dispatcher.shared().catalog().operator(name);
     }
     requireNew(name);
-    return Comprehension.of(SQLConf.get().getConfString(key), name);
+    try {
+      return Comprehension.of(SQLConf.get().getConfString(key), name);
+    } catch (KernelException mistake) {
+      throw mistake.in(key);
+    }
   }
 
   private static void requireNew(String name) {

@@ -19,8 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -28,6 +29,9 @@ import org.apache.spark.sql.execution.SparkPlan;
 public final class Explanation {
   /** The rows among which one is looked for that gives a call's free lengths. */
   private static final int SAMPLE_ROWS = 100;
+
+  private static final String NO_ROW =
+      "Kernels are picked for each row's lengths, and no row was at hand to give them.";
 
   private final SparkSession session;
   private final List<String> sections = new ArrayList<>();
@@ -56,39 +60,55 @@ public final class Explanation {
   private String describe(TensorCall call, LogicalPlan node) {
     Routine routine = call.routine();
     boolean batched = node instanceof TensorBatch;
-    List<Shape> declared = routine.graph().inputs().stream().map(in -> in.type().shape()).toList();
-    Optional<List<Shape>> shapes =
-        declared.stream().allMatch(Shape::isFixed)
-            ? Optional.of(declared)
-            : batched && !node.isStreaming()
-                ? sample(call, node.children().head())
-                : Optional.empty();
     String place =
         batched
             ? "runs in batches"
             : "runs a row at a time, and so never on a GPU: it is not batched in this "
                 + node.nodeName();
     String kernels =
-        shapes
-            .map(
-                known ->
-                    ask(
-                        routine,
-                        known,
-                        batched ? Placement.fromSettings() : Placement.forSingleRows()))
-            .orElse(
-                "Kernels are picked for each row's lengths, and no row was at hand to give them.\n");
+        kernels(call, node, batched ? Placement.fromSettings() : Placement.forSingleRows());
     return routine
         + "\n"
         + (place + "\ngraph:\n" + routine.graph().toString().indent(2) + kernels).indent(2);
   }
 
-  private Optional<List<Shape>> sample(TensorCall call, LogicalPlan input) {
+  private String kernels(TensorCall call, LogicalPlan node, Placement placement) {
+    Routine routine = call.routine();
+    List<Shape> declared = routine.graph().inputs().stream().map(in -> in.type().shape()).toList();
+    if (declared.stream().allMatch(Shape::isFixed)) {
+      return ask(routine, declared, placement);
+    }
+    Optional<List<Shape>> sampled;
+    try {
+      sampled = sample(call, node);
+    } catch (Exception failure) {
+      // A query that fails is the one most in need of an explanation. Spark's failures are checked.
+      return NO_ROW
+          + " Reading some failed: "
+          + String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
+    }
+    return sampled.map(shapes -> ask(routine, shapes, placement)).orElse(NO_ROW);
+  }
+
+  private Optional<List<Shape>> sample(TensorCall call, LogicalPlan node) {
+    Optional<LogicalPlan> input =
+        Scala.list(node.children()).stream()
+            .filter(child -> !child.isStreaming() && call.references().subsetOf(child.outputSet()))
+            .findFirst();
+    if (input.isEmpty()) {
+      return Optional.empty();
+    }
+    List<NamedExpression> columns =
+        call.arguments().stream()
+            .<NamedExpression>map(argument -> Catalyst.alias(argument, "argument"))
+            .toList();
     SparkPlan plan =
-        session.sessionState().executePlan(input, CommandExecutionMode.SKIP()).executedPlan();
-    InternalRow[] rows = plan.executeTake(SAMPLE_ROWS);
-    return new Window.Work(call.routine(), Catalyst.bind(call.arguments(), plan))
-        .firstShapes(List.of(rows));
+        session
+            .sessionState()
+            .executePlan(new Project(Scala.seq(columns), input.get()), CommandExecutionMode.SKIP())
+            .executedPlan();
+    return new Window.Work(call.routine(), Catalyst.bind(Scala.list(plan.output()), plan))
+        .firstShapes(List.of(plan.executeTake(SAMPLE_ROWS)));
   }
 
   private String ask(Routine routine, List<Shape> shapes, Placement placement) {
@@ -109,7 +129,9 @@ public final class Explanation {
             group ->
                 "executor %s, for rows of %s:\n%s"
                     .formatted(
-                        String.join(", ", group.getValue()), shapes, group.getKey().indent(2)))
+                        String.join(", ", group.getValue()),
+                        shapes.stream().map(Shape::toString).collect(joining(" and ")),
+                        group.getKey().indent(2)))
         .collect(joining());
   }
 
