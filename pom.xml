@@ -15,6 +15,7 @@
     <module>gpu-kernels</module>
     <module>spark-ops</module>
     <module>examples</module>
+    <module>examples/plugin</module>
   </modules>
 
   <properties>
