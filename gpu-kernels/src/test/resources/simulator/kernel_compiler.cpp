@@ -24,6 +24,8 @@ Strings compilerFlags(const CompileOptions& options) {
       "-std=c++17", "-O1", "-pipe", "-shared", "-fPIC", "-fvisibility=hidden", "-nostdinc",
       "-nostdlib", "-Wl,-z,defs", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
       "-fno-stack-protector", "-fno-strict-aliasing", "-fno-math-errno",
+      // A kernel may have the name of a function in the C library.
+      "-Wl,-Bsymbolic",
       // Leaves .bss to the __shared__ variables.
       "-fno-zero-initialized-in-bss",
       // NVRTC rejects the first; the others would wreck a fiber's stack.

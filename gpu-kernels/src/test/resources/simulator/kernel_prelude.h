@@ -147,6 +147,9 @@ extern "C" double fma(double, double, double) noexcept;
 extern "C" float fmaf(float, float, float) noexcept;
 inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
 
+inline float __fmul_rn(float x, float y) { return x * y; }
+inline double __dmul_rn(double x, double y) { return x * y; }
+
 inline float pow(float x, int y) { return powf(x, y); }
 inline double pow(double x, int y) { return pow(x, double(y)); }
 

@@ -9,7 +9,6 @@ import dev.rowmajor.kernels.cuda.Gpus;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.graph.Rewrites;
 import dev.rowmajor.kernels.registry.KernelSpec;
 import dev.rowmajor.kernels.runtime.GpuOptions;
 import dev.rowmajor.kernels.runtime.Program;
@@ -35,7 +34,7 @@ public final class Dispatcher {
       Caffeine.newBuilder().maximumSize(MAX_CATALOGS).build();
 
   private final Catalog catalog;
-  private final Cache<Graph, Opening.Prepared> prepared = Caffeine.newBuilder().weakKeys().build();
+  private final Cache<Graph, Prepared> prepared = Caffeine.newBuilder().weakKeys().build();
 
   private Dispatcher(List<? extends Plugin> plugins) {
     catalog =
@@ -127,13 +126,7 @@ public final class Dispatcher {
 
   private Opening opening(Graph graph, List<Shape> rowShapes, RunOptions options) {
     catalog.registry().checkEngines(options.wishes());
-    // Checked before the rewrites, so that an error speaks of the calls that the user made.
-    graph.bind(rowShapes);
-    return new Opening(CPU, GPUS, catalog, prepared.get(graph, this::prepare), rowShapes, options);
-  }
-
-  private Opening.Prepared prepare(Graph graph) {
-    Folder folder = new Folder(CPU, catalog);
-    return new Opening.Prepared(Rewrites.simplify(graph, folder), folder);
+    Prepared shared = prepared.get(graph, key -> new Prepared(key, CPU, catalog));
+    return new Opening(CPU, GPUS, catalog, shared, shared.bind(graph, rowShapes), options);
   }
 }

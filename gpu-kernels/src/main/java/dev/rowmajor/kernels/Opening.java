@@ -8,12 +8,8 @@ import dev.rowmajor.kernels.cuda.CudaKernels;
 import dev.rowmajor.kernels.cuda.Gpus;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.graph.Call;
-import dev.rowmajor.kernels.graph.CheckedGraph;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.registry.DeviceType;
-import dev.rowmajor.kernels.registry.KernelRegistry;
-import dev.rowmajor.kernels.registry.Request;
 import dev.rowmajor.kernels.registry.Wishes;
 import dev.rowmajor.kernels.runtime.CheckedProgram;
 import dev.rowmajor.kernels.runtime.Device;
@@ -22,9 +18,6 @@ import dev.rowmajor.kernels.runtime.FallbackProgram;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
 import dev.rowmajor.kernels.runtime.Program;
-import dev.rowmajor.kernels.tensor.Shape;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,9 +25,6 @@ import org.slf4j.event.Level;
 
 /** The choice of a device for one graph, with the reason whenever it is not a GPU. */
 final class Opening {
-  /** A simplified graph, and what folds the constants that later steps derive from its own. */
-  record Prepared(Graph graph, Folder folder) {}
-
   /**
    * The arithmetic that a byte's trip to a GPU must save. In a Spark job on 16 cores and an H100,
    * the CPU is level with the GPU at 32 operations a byte, and behind it at 160.
@@ -49,10 +39,11 @@ final class Opening {
   private final CpuDevice cpu;
   private final Gpus gpus;
   private final Catalog catalog;
+  private final Prepared prepared;
   private final Graph graph;
   private final RunOptions options;
   private final Planner planner;
-  private final List<String> expansions = new ArrayList<>();
+  private String notes = "";
   private String whyNotGpu = "";
 
   Opening(
@@ -60,16 +51,17 @@ final class Opening {
       Gpus gpus,
       Catalog catalog,
       Prepared prepared,
-      List<Shape> rowShapes,
+      Graph graph,
       RunOptions options) {
     this.cpu = cpu;
     this.gpus = gpus;
     this.catalog = catalog;
-    this.graph = prepared.graph().bind(rowShapes);
+    this.prepared = prepared;
+    this.graph = graph;
     this.options = options;
     Wishes wishes =
         options.wishes().withLowerPrecision(options.gpu().precision() != Precision.FULL);
-    this.planner = new Planner(catalog.registry(), wishes, prepared.folder(), options.profiled());
+    this.planner = new Planner(catalog.registry(), wishes, prepared.folder, options.profiled());
   }
 
   Program open() {
@@ -102,7 +94,7 @@ final class Opening {
           .formatted(
               program.device(),
               whyNotGpu.isEmpty() ? "" : "not on a GPU: " + whyNotGpu + "\n",
-              String.join("", expansions),
+              notes,
               program.plan().explain());
     }
   }
@@ -164,27 +156,9 @@ final class Opening {
   }
 
   private Program on(Device device, DeviceType<?> type) {
-    expansions.clear();
-    CheckedGraph expanded =
-        CheckedGraph.expand(graph, call -> hasOwnKernel(call, type), planner.evaluator());
-    return new CheckedProgram(device.open(expanded.graph(), planner), graph, expanded);
-  }
-
-  /** Whether a composite call is left to the kernels that are registered for it. */
-  private boolean hasOwnKernel(Call call, DeviceType<?> type) {
-    // Kernels go by name, and a definition in a query may share its name with any operator.
-    if (!catalog.has(call.operator())) {
-      return false;
-    }
-    KernelRegistry registry = catalog.registry();
-    Request request = Request.of(call, planner.wishes());
-    if (registry.accepts(type, request)
-        || registry.pinnedEngine(call.operator(), planner.wishes()).isPresent()) {
-      return true;
-    }
-    for (String loser : registry.losers(type, request)) {
-      expansions.add("%s is compiled from its definition: %s\n".formatted(request.name(), loser));
-    }
-    return false;
+    Prepared.Expanded expanded = prepared.expand(graph, type, planner.wishes());
+    notes = expanded.notes();
+    return new CheckedProgram(
+        device.open(expanded.checked().graph(), planner), graph, expanded.checked());
   }
 }

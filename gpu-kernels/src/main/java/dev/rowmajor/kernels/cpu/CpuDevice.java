@@ -2,19 +2,25 @@ package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.runtime.Device;
+import dev.rowmajor.kernels.runtime.Plan;
+import dev.rowmajor.kernels.runtime.PlanCache;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
+import java.util.List;
 import java.util.Optional;
 
 /** The CPU. A program runs on the thread that submits its batch, and on no other. */
 public record CpuDevice(Optional<VectorUnit> vectorUnit) implements Device {
+  private static final PlanCache<Plan<CpuKernel.Factory>> PLANS = new PlanCache<>();
+
   public static CpuDevice detect() {
     return new CpuDevice(VectorUnit.detect());
   }
 
   @Override
   public Program open(Graph graph, Planner planner) {
-    return new CpuProgram(this, planner.plan(graph, CpuKernels.CPU));
+    return new CpuProgram(
+        this, PLANS.get(graph, List.of(planner), () -> planner.plan(graph, CpuKernels.CPU)));
   }
 
   @Override

@@ -1,6 +1,9 @@
 package dev.rowmajor.kernels.cpu;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.loop.LoopNest;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
 import dev.rowmajor.kernels.registry.KernelBuilder;
@@ -23,13 +26,23 @@ public final class CpuKernels {
   /** From this depth on, a sum across lanes costs less than a panel that fills only one. */
   private static final int MIN_DOT_DEPTH = 64;
 
+  /** Below this, gathering a vector's lanes into one value costs more than the vector saved. */
+  private static final int MIN_LINE = 4;
+
   private CpuKernels() {}
 
   public static List<KernelSpec<CpuKernel.Factory>> specs(CpuDevice device) {
+    JavaDialect scalars =
+        device.vectorUnit().isPresent() ? JavaDialect.LIKE_VECTORS : JavaDialect.JAVA;
     List<KernelSpec<CpuKernel.Factory>> specs = new ArrayList<>();
     specs.add(
         kernel(KernelSpec.ANY, "plain-loop", 0)
-            .build(r -> new LoopKernel(r, new JavaRenderer(r.loopNest(), r.elementTypes()))));
+            .build(
+                shared(
+                        r ->
+                            new LoopKernel(
+                                r, new JavaRenderer(r.loopNest(), r.elementTypes(), scalars)))
+                    ::apply));
     specs.add(vectorLoop(vector(KernelSpec.ANY, "vector-loop", 10, device), device));
     for (String product : List.of(Operators.DENSE.name(), Operators.MATMUL.name())) {
       specs.add(product(kernel(product, "plain-product", 20), PlainMultiplier::new));
@@ -77,11 +90,31 @@ public final class CpuKernels {
         .requires(
             "contiguous floats of one type, and functions that have a vector form",
             request -> VectorRenderer.canRender(request.loopNest()))
-        .build(request -> new LoopKernel(request, new VectorRenderer(request, unit(device))));
+        .requires(
+            "reductions along at least " + MIN_LINE + " neighbouring values, or none",
+            request -> !hasShortLines(request.loopNest()))
+        .build(
+            shared(request -> new LoopKernel(request, new VectorRenderer(request, unit(device))))
+                ::apply);
+  }
+
+  /** As in pooling. A row's only reduction is exempt, so that its length chooses no kernel. */
+  private static boolean hasShortLines(LoopNest nest) {
+    return nest.inner().isEmpty()
+        && nest.axes().size() > 1
+        && !nest.reducesColumns()
+        && nest.reductions().stream().allMatch(fold -> fold.lastAxis().extent() < MIN_LINE);
+  }
+
+  /** Makes once for each step of a plan what is safe for all its programs to use. */
+  private static <T> Function<Request, T> shared(Function<Request, T> maker) {
+    LoadingCache<Request, T> made = Caffeine.newBuilder().weakKeys().build(maker::apply);
+    return made::get;
   }
 
   private static KernelSpec<CpuKernel.Factory> product(
-      KernelBuilder<CpuKernel.Factory> kernel, Function<Request, Multiplier> multiplier) {
+      KernelBuilder<CpuKernel.Factory> kernel, Function<Request, Multiplier> maker) {
+    Function<Request, Multiplier> multiplier = shared(maker);
     return kernel
         .requires(
             "a constant right side or at least " + MIN_ROWS_TO_PACK + " rows on the left",

@@ -1,5 +1,7 @@
 package dev.rowmajor.kernels.cpu;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.loop.Mapping;
 import dev.rowmajor.kernels.runtime.Batch;
@@ -77,7 +79,19 @@ final class CpuProgram implements Program {
   @Override
   public Batch newBatch(int capacityRows) {
     Programs.checkCapacity(plan, capacityRows);
-    return new CpuBatch(device(), plan, kernels, capacityRows, Math.min(tileRows, capacityRows));
+    int tile = Math.min(tileRows, capacityRows);
+    long bytes =
+        plan.slots().stream()
+            .mapToLong(slot -> slot.bytesPerRow() * (slot.scratch() ? tile : capacityRows))
+            .sum();
+    long limit = Runtime.getRuntime().maxMemory() / 2;
+    if (bytes > limit) {
+      throw new KernelException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "%s needs %d bytes for %d rows, but may take only half of the heap, %d"
+              .formatted(plan.kernelNames(), bytes, capacityRows, limit));
+    }
+    return new CpuBatch(device(), plan, kernels, capacityRows, tile);
   }
 
   @Override

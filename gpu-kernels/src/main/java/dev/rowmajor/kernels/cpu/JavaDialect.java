@@ -1,7 +1,12 @@
 package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.loop.Dialect;
+import dev.rowmajor.kernels.loop.Expr;
+import dev.rowmajor.kernels.loop.Exprs;
+import dev.rowmajor.kernels.loop.Index;
+import dev.rowmajor.kernels.loop.Listing;
 import dev.rowmajor.kernels.loop.Primitive;
+import dev.rowmajor.kernels.loop.ScalarPrinter;
 import dev.rowmajor.kernels.loop.Scalars;
 import dev.rowmajor.kernels.tensor.ElementType;
 import java.util.List;
@@ -9,7 +14,42 @@ import java.util.Locale;
 
 /** Scalar Java. */
 enum JavaDialect implements Dialect {
-  JAVA;
+  JAVA,
+
+  /**
+   * With the vector kernels' own {@code exp}, {@code tanh} and {@code erf}, so that an expression
+   * has the same bits in a kernel of either kind. A class needs {@link #methods} for it.
+   */
+  LIKE_VECTORS;
+
+  /** The static methods that some expression will call. */
+  String methods(Expr root) {
+    Listing listing = new Listing(0);
+    Exprs.nodes(root, Expr.Apply.class).stream()
+        .filter(call -> hasMethod(call.primitive(), call.type()))
+        .map(Expr.Apply::primitive)
+        .distinct()
+        .forEach(
+            primitive ->
+                listing.block(
+                    "static float %s(float x)".formatted(primitive),
+                    () -> polynomial(primitive, listing)));
+    return listing.text();
+  }
+
+  private static void polynomial(Primitive primitive, Listing listing) {
+    Expr x = new Expr.Load(ElementType.FLOAT32, 0, Index.ZERO);
+    Expr result = Polynomials.expand(x.apply(primitive));
+    ScalarPrinter printer = new ScalarPrinter(listing, JAVA);
+    Exprs.nodes(result, Expr.Load.class).forEach(argument -> printer.bind(argument, "x"));
+    listing.line("return " + printer.value(result) + ";");
+  }
+
+  private boolean hasMethod(Primitive primitive, ElementType type) {
+    return this == LIKE_VECTORS
+        && type == ElementType.FLOAT32
+        && Polynomials.REPLACED.contains(primitive);
+  }
 
   @Override
   public String type(ElementType type) {
@@ -42,18 +82,20 @@ enum JavaDialect implements Dialect {
 
   @Override
   public String function(Primitive primitive, ElementType type, List<String> arguments) {
-    String list = String.join(", ", arguments);
+    String list = "(" + String.join(", ", arguments) + ")";
+    if (hasMethod(primitive, type)) {
+      return primitive + list;
+    }
     String name = primitive.name().toLowerCase(Locale.ROOT);
     String call =
         switch (primitive) {
-          case ERF, ROUND, TRUNC, FMOD, POW ->
-              Scalars.class.getName() + "." + name + "(" + list + ")";
-          // The last bits of Math's versions may change when the JIT compiles the caller.
-          case SIN, COS -> "StrictMath." + name + "(" + list + ")";
-          case DIVIDE -> "Math.floorDiv(" + list + ")";
-          case REMAINDER -> "Math.floorMod(" + list + ")";
-          case POWER_OF_TWO -> "Math.pow(2.0, " + list + ")";
-          default -> "Math." + name + "(" + list + ")";
+          case ERF, ROUND, TRUNC, FMOD, POW -> Scalars.class.getName() + "." + name + list;
+          case DIVIDE -> "Math.floorDiv" + list;
+          case REMAINDER -> "Math.floorMod" + list;
+          case POWER_OF_TWO -> "Float.intBitsToFloat(((int) " + list + " + 127) << 23)";
+          // Math allows these to differ in their last bit between machines, and once compiled.
+          case EXP, EXPM1, LOG, LOG1P, SIN, COS, TANH -> "StrictMath." + name + list;
+          default -> "Math." + name + list;
         };
     return "(" + type(type) + ") " + call;
   }

@@ -16,9 +16,11 @@ class JavaRenderer {
   final LoopNest nest;
   final Expr.Load output;
   private final List<ElementType> arrayTypes;
+  private final JavaDialect dialect;
 
   /** The arrays are the operands' and then the result's. */
-  JavaRenderer(LoopNest nest, List<ElementType> arrayTypes) {
+  JavaRenderer(LoopNest nest, List<ElementType> arrayTypes, JavaDialect dialect) {
+    this.dialect = dialect;
     this.nest = nest;
     this.arrayTypes = arrayTypes;
     this.output = nest.output(arrayTypes.size() - 1);
@@ -29,7 +31,7 @@ class JavaRenderer {
       ElementType stored = arrayTypes.get(index).wider(ElementType.INT32);
       listing.line(
           "%1$s[] a%2$s = (%1$s[]) arrays[%2$s]; int o%2$s = offsets[%2$s];"
-              .formatted(JavaDialect.JAVA.type(stored), index));
+              .formatted(dialect.type(stored), index));
     }
     body();
     String source =
@@ -42,7 +44,7 @@ class JavaRenderer {
   }
 
   String preamble() {
-    return "";
+    return dialect.methods(nest.body());
   }
 
   void body() {
@@ -61,15 +63,19 @@ class JavaRenderer {
   /** Prints loops over some of the output's axes, with a fresh printer inside them. */
   final void loops(List<Axis> axes, Consumer<ScalarPrinter> body) {
     if (axes.isEmpty()) {
-      body.accept(new ScalarPrinter(listing, JavaDialect.JAVA));
+      body.accept(new ScalarPrinter(listing, dialect));
     } else {
       loop(axes.get(0), 1, () -> loops(axes.subList(1, axes.size()), body));
     }
   }
 
   final void loop(Axis axis, int step, Runnable body) {
-    String perRow = axis == nest.axes().get(0) ? "rows * " : "";
-    String end = listing.declare("int", perRow + listing.size(axis.extent()));
+    String end =
+        listing.declare(
+            "int",
+            axis == nest.axes().get(0)
+                ? "rows * " + listing.size(axis.extent())
+                : listing.extent(axis, nest.axes().size() - 1));
     listing.block(
         "for (int %1$s = 0; %1$s < %2$s; %1$s += %3$s)".formatted(listing.index(axis), end, step),
         body);
@@ -77,7 +83,6 @@ class JavaRenderer {
 
   final void store(ScalarPrinter scalars) {
     String value = scalars.stored(nest.body());
-    listing.line(
-        JavaDialect.JAVA.element(output.operand(), scalars.address(output)) + " = " + value + ";");
+    listing.line(dialect.element(output.operand(), scalars.address(output)) + " = " + value + ";");
   }
 }

@@ -9,6 +9,7 @@ import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Exprs;
 import dev.rowmajor.kernels.loop.Primitive;
 import dev.rowmajor.kernels.tensor.ElementType;
+import java.util.Set;
 
 /**
  * Rewrites float32 {@code exp}, {@code tanh} and {@code erf} as arithmetic. The Vector API's own
@@ -17,6 +18,8 @@ import dev.rowmajor.kernels.tensor.ElementType;
 final class Polynomials {
   /** Adding this to a small float32 leaves its nearest whole number in the low bits. */
   static final double ROUNDING_SHIFT = 0x1.8p23;
+
+  static final Set<Primitive> REPLACED = Set.of(Primitive.EXP, Primitive.TANH, Primitive.ERF);
 
   /** The leading bits of ln 2, few enough that a product with an exponent is exact. */
   private static final double LN2_HEAD = 0x1.62e4p-1;

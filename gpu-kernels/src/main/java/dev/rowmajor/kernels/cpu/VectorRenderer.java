@@ -32,7 +32,7 @@ final class VectorRenderer extends JavaRenderer {
   private final int unroll;
 
   VectorRenderer(Request request, VectorUnit unit) {
-    super(expand(request.loopNest()), request.elementTypes());
+    super(expand(request.loopNest()), request.elementTypes(), JavaDialect.JAVA);
     this.unit = unit;
     this.type = nest.body().type();
     this.lanes = unit.lanes(type);

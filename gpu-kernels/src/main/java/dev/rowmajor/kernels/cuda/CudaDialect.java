@@ -57,7 +57,12 @@ record CudaDialect(List<Storage> arrays) implements Dialect {
   /** C's signed integers may not wrap, and their quotients round towards zero. */
   @Override
   public String apply(Primitive primitive, ElementType type, List<String> arguments) {
-    if (!type.isInteger()) {
+    if (type.isFloat() && primitive == Primitive.MULTIPLY) {
+      // The compiler would merge some products into sums, and so round one expression in two ways.
+      return (type == ElementType.FLOAT32 ? "__fmul_rn(" : "__dmul_rn(")
+          + String.join(", ", arguments)
+          + ")";
+    } else if (!type.isInteger()) {
       return Dialect.super.apply(primitive, type, arguments);
     }
     String x = arguments.get(0);

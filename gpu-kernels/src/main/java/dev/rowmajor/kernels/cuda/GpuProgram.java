@@ -6,6 +6,7 @@ import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.GpuOptions;
 import dev.rowmajor.kernels.runtime.Plan;
+import dev.rowmajor.kernels.runtime.PlanCache;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
 import dev.rowmajor.kernels.runtime.Program;
@@ -24,6 +25,15 @@ import org.jspecify.annotations.Nullable;
  * batch, and gives up on any that fails it. When none is left, its methods throw.
  */
 final class GpuProgram implements Program {
+  private record Planned(Narrowing narrowing, Plan<CudaKernel.Factory> plan) {
+    static Planned of(Graph graph, Planner planner, Precision precision) {
+      Narrowing narrowing = new Narrowing(planner.adapt(graph, CudaKernels.CUDA), precision);
+      return new Planned(narrowing, planner.schedule(narrowing.graph(), CudaKernels.CUDA));
+    }
+  }
+
+  private static final PlanCache<Planned> PLANS = new PlanCache<>();
+
   /** Enough to reach the bus's speed, and to make a launch's fixed cost vanish. */
   private static final long BATCH_HOST_BYTES = 8 << 20;
 
@@ -50,11 +60,11 @@ final class GpuProgram implements Program {
                         && (options.precision() == Precision.FP16
                             || gpu.card().hasAllTensorFormats()));
     this.graph = graph;
-    this.narrowing =
-        new Narrowing(
-            planner.adapt(graph, CudaKernels.CUDA),
-            tensorCores ? options.precision() : Precision.FULL);
-    this.plan = planner.schedule(narrowing.graph(), CudaKernels.CUDA);
+    Precision precision = tensorCores ? options.precision() : Precision.FULL;
+    Planned planned =
+        PLANS.get(graph, List.of(planner, precision), () -> Planned.of(graph, planner, precision));
+    this.narrowing = planned.narrowing();
+    this.plan = planned.plan();
     this.memoryFraction = options.memoryFraction();
     this.gpus = List.copyOf(gpus);
     this.candidates = new ArrayList<>(gpus);

@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
  * every size. All names are made here, and none comes from a user.
  */
 public final class Listing {
+  private static final int MAX_LITERAL_EXTENT = 3;
+
   private final StringBuilder text = new StringBuilder();
   private final List<Integer> sizes = new ArrayList<>();
   private final Map<Axis, String> axes = new LinkedHashMap<>();
@@ -49,6 +51,16 @@ public final class Listing {
   public String size(int value) {
     sizes.add(value);
     return "s" + (sizes.size() - 1);
+  }
+
+  /**
+   * An axis's extent as one of {@code siblings} nested loops. That of a window, such as 3 by 3, is
+   * a literal: so short a loop costs more than its body unless the compiler can write it out.
+   */
+  public String extent(Axis axis, int siblings) {
+    return siblings > 1 && axis.extent() <= MAX_LITERAL_EXTENT
+        ? "" + axis.extent()
+        : size(axis.extent());
   }
 
   /** The name of an axis's loop variable. */

@@ -44,6 +44,11 @@ public final class ScalarPrinter {
    */
   public void loops(
       List<Axis> axes, List<Axis> alsoVarying, Expr expr, Consumer<ScalarPrinter> body) {
+    loops(axes, alsoVarying, axes.size(), expr, body);
+  }
+
+  private void loops(
+      List<Axis> axes, List<Axis> alsoVarying, int depth, Expr expr, Consumer<ScalarPrinter> body) {
     hoist(expr, Stream.concat(axes.stream(), alsoVarying.stream()).toList());
     if (axes.isEmpty()) {
       body.accept(this);
@@ -52,13 +57,13 @@ public final class ScalarPrinter {
     Axis axis = axes.get(0);
     listing.block(
         "for (%1$s %2$s = 0; %2$s < %3$s; %2$s++)"
-            .formatted(dialect.indexType(), listing.index(axis), listing.size(axis.extent())),
+            .formatted(dialect.indexType(), listing.index(axis), listing.extent(axis, depth)),
         () -> {
           List<Axis> rest = axes.subList(1, axes.size());
           if (rest.isEmpty() && alsoVarying.isEmpty()) {
             body.accept(nested());
           } else {
-            nested().loops(rest, alsoVarying, expr, body);
+            nested().loops(rest, alsoVarying, depth, expr, body);
           }
         });
   }

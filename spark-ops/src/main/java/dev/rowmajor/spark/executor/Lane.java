@@ -16,8 +16,12 @@ import java.util.function.Supplier;
 final class Lane implements AutoCloseable {
   private static final int GROWTH = 8;
 
+  /** With fewer rows, a full lane would end each window almost as soon as it began. */
+  private static final int MIN_SHARE = 32;
+
   private final Program program;
   private final int[] valuesPerRow;
+  private final long bytesPerRow;
   private final Set<String> devicesSeen = new HashSet<>();
   private Batch batch;
 
@@ -30,6 +34,7 @@ final class Lane implements AutoCloseable {
   /** Takes over a program, as one of {@code laneCount} lanes, for up to {@code rowLimit} rows. */
   Lane(Program program, int rowLimit, int laneCount) {
     this.program = program;
+    this.bytesPerRow = program.graph().bytesPerRow();
     try {
       batch = program.newBatch(usefulRows(rowLimit, laneCount));
     } catch (RuntimeException | Error failure) {
@@ -55,6 +60,11 @@ final class Lane implements AutoCloseable {
 
   int preferredBatches() {
     return program.preferredBatches();
+  }
+
+  /** About how much memory its batch takes. */
+  long bytes() {
+    return bytesPerRow * batch.capacityRows();
   }
 
   int room() {
@@ -124,7 +134,8 @@ final class Lane implements AutoCloseable {
 
   /** Lanes share out one batch's worth of memory, since rows of many shapes fill none of them. */
   private int usefulRows(int rowLimit, int laneCount) {
-    return Math.min(rowLimit, Math.max(1, program.preferredRows() / laneCount));
+    int preferred = program.preferredRows();
+    return Math.min(rowLimit, Math.max(Math.min(preferred, MIN_SHARE), preferred / laneCount));
   }
 
   private void viewOutputs() {

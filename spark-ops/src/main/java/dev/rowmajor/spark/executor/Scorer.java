@@ -8,6 +8,7 @@ import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.executor.Settings.BadRows;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Scores one call in one task. It sorts rows into lanes by shape, and sets bad rows aside. */
 final class Scorer {
-  private static final int MAX_LANES = 16;
+  /** Enough for every length of a ragged column, as long as their buffers stay within the bytes. */
+  private static final int MAX_LANES = 1024;
 
-  /** The first size of a lane when nothing says how many rows will take it. */
+  private static final long MAX_LANE_BYTES = 64 << 20;
+
+  /** The first size of a lane. It is small, since a limit may want few rows or a shape be rare. */
   private static final int CAUTIOUS_ROWS = 256;
 
   private final Routine routine;
@@ -32,12 +36,13 @@ final class Scorer {
   private final Metrics metrics;
 
   /** In order of use, so the first is the one to close when there are too many. */
-  private final Map<List<Shape>, Lane> lanes = new LinkedHashMap<>(MAX_LANES, 0.75f, true);
+  private final Map<List<Shape>, Lane> lanes = new LinkedHashMap<>(16, 0.75f, true);
 
   /** The lane for the shapes that the packer last measured. */
   private @Nullable Lane current;
 
   private int busyLanes;
+  private long busyBytes;
   private int rowLimit;
 
   Scorer(Window.Work work, Placement placement, BadRows badRows, Metrics metrics) {
@@ -60,13 +65,16 @@ final class Scorer {
   void clear(int newRowLimit) {
     rowLimit = newRowLimit;
     busyLanes = 0;
+    busyBytes = 0;
     results.clear();
     lanes.values().forEach(lane -> lane.clear(newRowLimit, lanes.size()));
   }
 
   /** Whether some row might find no place. Ask after each addition. */
   boolean isFull() {
-    return busyLanes == MAX_LANES || (current != null && current.room() == 0);
+    return busyLanes == MAX_LANES
+        || (busyLanes > 1 && busyBytes > MAX_LANE_BYTES)
+        || (current != null && current.room() == 0);
   }
 
   void add(InternalRow row) {
@@ -118,6 +126,7 @@ final class Scorer {
   private void commit(Lane lane, int rowCount) {
     if (lane.rowCount() == 0) {
       busyLanes++;
+      busyBytes += lane.bytes();
     }
     lane.commit(rowCount, results);
   }
@@ -126,23 +135,26 @@ final class Scorer {
     Lane lane = lanes.get(shapes);
     if (lane == null) {
       packer.check(shapes);
-      if (lanes.size() == MAX_LANES) {
-        closeOldestIdleLane();
-      }
+      closeIdleLanesOverTheLimits();
       Program program = Dispatcher.shared().open(routine.graph(), shapes, placement.options());
-      boolean expectsAll = lanes.isEmpty() && rowLimit < Window.MAX_ROWS;
-      lane =
-          new Lane(
-              program, expectsAll ? rowLimit : Math.min(rowLimit, CAUTIOUS_ROWS), lanes.size() + 1);
+
+      lane = new Lane(program, Math.min(rowLimit, CAUTIOUS_ROWS), lanes.size() + 1);
       lanes.put(shapes, lane);
     }
     return lane;
   }
 
-  private void closeOldestIdleLane() {
-    Lane idle = lanes().stream().filter(lane -> lane.rowCount() == 0).findFirst().orElseThrow();
-    lanes().remove(idle);
-    idle.close();
+  private void closeIdleLanesOverTheLimits() {
+    long bytes = lanes().stream().mapToLong(Lane::bytes).sum();
+    for (Iterator<Lane> oldest = lanes().iterator();
+        oldest.hasNext() && (lanes.size() == MAX_LANES || bytes > MAX_LANE_BYTES); ) {
+      Lane lane = oldest.next();
+      if (lane.rowCount() == 0) {
+        bytes -= lane.bytes();
+        oldest.remove();
+        lane.close();
+      }
+    }
   }
 
   /** Gives up the lanes, for the caller to close. */

@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Times comprehensions in memory, without Spark: the first compile, and their kernels. */
 public final class CompilerBenchmark {
@@ -39,6 +40,8 @@ public final class CompilerBenchmark {
     CompilerBenchmark benchmark =
         new CompilerBenchmark(
             new DeviceChoice(arguments[0]), List.of(arguments).contains("--rehearsal"));
+    // Starting the logger takes as long as a compile, and any host has done it already.
+    LoggerFactory.getLogger(CompilerBenchmark.class).debug("Starting");
     benchmark.firstCompile(
         "first in this JVM", () -> graph(Definitions.NEAREST, row(128), constant(16, 128)));
     benchmark.firstCompile("a further one", () -> graph(Definitions.COSINE, row(128), row(128)));

@@ -41,11 +41,21 @@ public final class ComprehensionBenchmark {
     String squares = "aggregate(%s, 0F, (sum, v) -> sum + v * v)";
     compare(
         "cosine",
+        "a b",
         1_000_000,
         "aggregate(zip_with(a, b, (x, y) -> x * y), 0F, (sum, v) -> sum + v) / sqrt(%s * %s)"
             .formatted(squares.formatted("a"), squares.formatted("b")),
         "comprehension('%s', a, b)".formatted(Definitions.COSINE),
         functions.comprehension(Definitions.COSINE, col("a"), col("b")));
+
+    String dot = "def dot(float(L) A) -> (s) { s +=! A(l) * A(l) }";
+    compare(
+        "ragged",
+        "r",
+        1_000_000,
+        squares.formatted("r"),
+        "comprehension('%s', r)".formatted(dot),
+        functions.comprehension(dot, col("r")));
 
     Tensor centres = Definitions.weights(CENTRES, WIDTH);
     String literal =
@@ -58,6 +68,7 @@ public final class ComprehensionBenchmark {
             .collect(joining(", ", "array(", ")"));
     compare(
         "nearest",
+        "a",
         200_000,
         "array_min(transform(%s, (c, i) -> struct(%s, i))).i"
             .formatted(literal, squares.formatted("zip_with(a, c, (x, y) -> x - y)")),
@@ -65,7 +76,8 @@ public final class ComprehensionBenchmark {
         functions.comprehension(Definitions.NEAREST, col("a"), functions.tensor(centres)));
   }
 
-  private void compare(String name, long rows, String peer, String sql, Column dataFrame) {
+  private void compare(
+      String name, String columns, long rows, String peer, String sql, Column dataFrame) {
     List<Column> contenders = List.of(expr(peer), expr(sql), dataFrame);
     Dataset<Row> small = table(Race.SMALL_ROWS);
     for (Row row :
@@ -75,15 +87,19 @@ public final class ComprehensionBenchmark {
       Workload.requireClose(row.getDouble(1), row.getDouble(0));
       Workload.requireClose(row.getDouble(2), row.getDouble(0));
     }
-    for (long count : new long[] {rows, Race.SMALL_ROWS}) {
-      Dataset<Row> table = count == Race.SMALL_ROWS ? small : table(count);
-      Race.run(
-          name,
-          count,
-          contenders.stream()
-              .<Supplier<Dataset<Row>>>map(call -> () -> table.select(call))
-              .toList());
-    }
+    race(name, Race.SMALL_ROWS, small, contenders);
+    race(name, rows, table(rows), contenders);
+    // Rows in memory, without Spark's Parquet reader, which takes most of a comprehension's time.
+    Dataset<Row> held = table(rows).selectExpr(columns.split(" ", -1)).localCheckpoint();
+    race(" in memory", rows, held, contenders);
+    spark.sparkContext().getPersistentRDDs().values().foreach(rdd -> rdd.unpersist(true));
+  }
+
+  private static void race(String name, long rows, Dataset<Row> table, List<Column> contenders) {
+    Race.run(
+        name,
+        rows,
+        contenders.stream().<Supplier<Dataset<Row>>>map(call -> () -> table.select(call)).toList());
   }
 
   private Dataset<Row> table(long rows) {
@@ -96,6 +112,7 @@ public final class ComprehensionBenchmark {
                 id -> new Tuple2<>(Workload.normal(WIDTH, id), Workload.normal(WIDTH, ~id)),
             Encoders.tuple(floats, floats))
         .toDF("a", "b")
+        .withColumn("r", expr("slice(a, 1, 1 + pmod(hash(b[0]), %s))".formatted(WIDTH)))
         .write()
         .mode("ignore")
         .parquet(path);
