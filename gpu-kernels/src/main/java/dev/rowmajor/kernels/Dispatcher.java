@@ -34,7 +34,8 @@ public final class Dispatcher {
       Caffeine.newBuilder().maximumSize(MAX_CATALOGS).build();
 
   private final Catalog catalog;
-  private final Cache<Graph, Prepared> prepared = Caffeine.newBuilder().weakKeys().build();
+  private final Cache<Graph, Prepared> prepared =
+      Caffeine.newBuilder().weakKeys().softValues().build();
 
   private Dispatcher(List<? extends Plugin> plugins) {
     catalog =
@@ -109,8 +110,8 @@ public final class Dispatcher {
   }
 
   /**
-   * Prepares a graph for rows of the given shapes. Folded constants and packed weights last as long
-   * as the graph and its tensors do, so pass the same objects again to share them.
+   * Prepares a graph for rows of the given shapes. Folded constants and packed weights are kept
+   * with the graph and its tensors, so pass the same objects again to share them.
    *
    * @throws KernelException if the shapes do not suit the graph, a demanded GPU is not there, or an
    *     operator has no kernel

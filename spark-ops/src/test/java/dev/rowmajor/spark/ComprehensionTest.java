@@ -3,6 +3,7 @@ package dev.rowmajor.spark;
 import static dev.rowmajor.spark.functions.comprehension;
 import static dev.rowmajor.spark.functions.options;
 import static dev.rowmajor.spark.functions.tensor;
+import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +11,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.spark.ErrorMessageFormat;
+import org.apache.spark.SparkThrowableHelper;
+import org.apache.spark.sql.AnalysisException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -37,6 +41,42 @@ final class ComprehensionTest extends LocalSparkTest {
     column("array(1, 2, 3)", "array(5, 7)", "NULL", "array(9)", "array(0, 1, 0)");
     assertThat(run(route, select(SMOOTH, "x, array(1, 10)")).text())
         .containsExactly("[21.0, 32.0]", "[75.0]", "null", "[]", "[10.0, 1.0]");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEmptyArrayHasTheInnerLengthsThatAreExpected(Route route) {
+    column("array(array(1, 2))", "CAST(array() AS array<array<int>>)");
+    String totals = call("def f(float(M, 2) X) -> (Y) { Y(j) +=! X(i, j) }", "x");
+    String weighed =
+        call(
+            "def f(float(M, N) X, float(N) W) -> (Y) { Y(i) +=! X(i, j) * W(j) }",
+            "x, array(1, 10)");
+    assertThat(run(route, "SELECT %s, %s, %s FROM t".formatted(totals, weighed, F)).text())
+        .containsExactly("[1.0, 2.0] | [21.0] | [[15.0, 31.0]]", "[0.0, 0.0] | [] | []");
+  }
+
+  @Test
+  void manyCallsOnRowsOfManyLengthsShareOneBudget() {
+    table("SELECT array_repeat(1F, int(id % 500) + 1) AS x FROM range(1000)");
+    String sums =
+        IntStream.range(0, 8)
+            .mapToObj(
+                j ->
+                    "sum(" + call("def f(float(N) X) -> (y) { y +=! X(i) + " + j + " }", "x") + ")")
+            .collect(joining(" + "));
+    assertThat(run("SELECT " + sums + " FROM t").numbers(0, 0)).containsExactly(36.0 * 500 * 501);
+  }
+
+  @Test
+  void anArgumentOfAnotherTypeIsLocatedAndPySparkCanShowTheError() {
+    assertThatThrownBy(() -> spark.sql("SELECT " + call("def f(int32 a) -> (y) { y = a }", "0.5")))
+        .hasMessageContainingAll("TYPE_MISMATCH", "line 1, column 13", "a must be int32")
+        .isInstanceOfSatisfying(
+            AnalysisException.class,
+            error ->
+                assertThat(SparkThrowableHelper.getMessage(error, ErrorMessageFormat.STANDARD()))
+                    .contains("a must be int32"));
   }
 
   @Test
@@ -112,7 +152,7 @@ final class ComprehensionTest extends LocalSparkTest {
     assertRefused(select(TOTAL, "x, map('tiles', 1)"), "no option 'tiles'");
     assertRefused(select(TOTAL, "x, map('tile', 'big')"), "[TYPE_MISMATCH]", "'tile'");
     assertRefused(select(TOTAL, "x, map('block', 33)"), "[LIMIT_EXCEEDED]", "multiple of 32");
-    assertRefused("SELECT " + BAG + " FROM t", "bag: Ids", "cast it to integers");
+    assertRefused("SELECT " + BAG + " FROM t", "line 1, column 37", "Ids must be int32");
     assertRefused("SELECT comprehension(string(x), x) FROM t", "the source, as a constant string");
   }
 

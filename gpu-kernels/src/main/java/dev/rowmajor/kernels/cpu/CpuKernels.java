@@ -108,7 +108,8 @@ public final class CpuKernels {
 
   /** Makes once for each step of a plan what is safe for all its programs to use. */
   private static <T> Function<Request, T> shared(Function<Request, T> maker) {
-    LoadingCache<Request, T> made = Caffeine.newBuilder().weakKeys().build(maker::apply);
+    LoadingCache<Request, T> made =
+        Caffeine.newBuilder().weakKeys().softValues().build(maker::apply);
     return made::get;
   }
 

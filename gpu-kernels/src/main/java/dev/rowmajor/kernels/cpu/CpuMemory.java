@@ -14,9 +14,12 @@ final class CpuMemory {
   /** The values after an array's last, which the widest vector may read or overwrite. */
   static final int PADDING = 16;
 
-  /** A constant's copies last as long as its tensor does. */
+  /**
+   * A constant's copies last while its tensor lives and memory allows. Weak keys alone would leave
+   * a dead tensor's copies in place until the cache is next used.
+   */
   private static final LoadingCache<Tensor, Map<Object, Object>> COPIES =
-      Caffeine.newBuilder().weakKeys().build(tensor -> new ConcurrentHashMap<>());
+      Caffeine.newBuilder().weakKeys().softValues().build(tensor -> new ConcurrentHashMap<>());
 
   private CpuMemory() {}
 

@@ -120,6 +120,31 @@ public final class Graph {
     return new Graph(bound, apply(bound));
   }
 
+  /** Rows' shapes with each free length as a call that reads the input expects it, or else 0. */
+  public List<Shape> settle(List<Shape> shapes) {
+    if (shapes.stream().allMatch(Shape::isFixed)) {
+      return shapes;
+    }
+    List<Shape> settled = new ArrayList<>();
+    inputs.forEach(
+        input -> settled.add(shapes.get(settled.size()).fill(input.type().shape()::dim)));
+    Graph loose = bind(settled);
+    for (Call call : loose.calls()) {
+      for (int operand = 0; operand < call.operands().size(); operand++) {
+        int input =
+            call.operands().get(operand) instanceof Input read ? loose.inputs.indexOf(read) : -1;
+        if (input >= 0) {
+          settled.set(
+              input,
+              settled
+                  .get(input)
+                  .fill(call.operator().expectedShape(call.arguments(), operand)::dim));
+        }
+      }
+    }
+    return settled.stream().map(shape -> shape.fill(axis -> 0)).toList();
+  }
+
   /** Replaces each call with what {@code rule} makes of it, after its operands were replaced. */
   public Graph rewrite(Rule rule) {
     return new Graph(

@@ -98,7 +98,7 @@ final class Binding {
     loops.add(inferred);
   }
 
-  private Shape declaredShape(Syntax.Declaration declared) {
+  Shape declaredShape(Syntax.Declaration declared) {
     try {
       return sizes.shape(declared);
     } catch (KernelException tooLarge) {

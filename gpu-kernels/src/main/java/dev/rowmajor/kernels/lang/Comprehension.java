@@ -125,6 +125,12 @@ public final class Comprehension implements Composite {
   }
 
   @Override
+  public Shape expectedShape(Arguments arguments, int input) {
+    return new Binding(definition, statements, arguments)
+        .declaredShape(definition.inputs().get(input));
+  }
+
+  @Override
   public double operations(Arguments arguments) {
     return new Binding(definition, statements, arguments)
         .loops().stream().mapToDouble(Loops::operations).sum();

@@ -86,7 +86,7 @@ final class RangeInference {
             .place(index)
             .error(
                 ErrorCode.UNRESOLVED_INDEX,
-                "no subscript gives %1$s a range; add one, as in 'where %1$s in 0:N'"
+                "%1$s is not declared, so it is an index, but no subscript gives it a range; declare it as an input, or add 'where %1$s in 0:N'"
                     .formatted(index));
       }
       ranges.putAll(offers);
@@ -136,7 +136,8 @@ final class RangeInference {
             .place(index)
             .error(
                 ErrorCode.INVALID_RANGE,
-                "a left-hand range must start at 0, but %s has %s".formatted(index, range));
+                "a left-hand range must start at 0, but that of %s starts at %s"
+                    .formatted(index, range.from()));
       }
       boolean outside = range.from().isBelow(INT32.from()) || INT32.to().isBelow(range.to());
       if ((outside && !range.length().equals(Count.ZERO))

@@ -143,7 +143,11 @@ final class Resolver {
     throw scope.isTensor(name.text())
         ? name.error(
             ErrorCode.UNASSIGNED_TENSOR, "%s is read before it is assigned".formatted(name))
-        : name.error(ErrorCode.UNKNOWN_NAME, "there is no tensor or function " + name);
+        : name.error(
+            ErrorCode.UNKNOWN_NAME,
+            "there is no tensor or function "
+                + name
+                + (Builtin.named("f" + name).isPresent() ? "; did you mean f" + name + "?" : ""));
   }
 
   private static List<Term> exactly(int count, String noun, Syntax.Node node, List<Term> parts) {

@@ -67,6 +67,20 @@ public final class MatrixProduct implements DefinedOperator {
   }
 
   @Override
+  public Shape expectedShape(Arguments arguments, int input) {
+    ProductForm form = form(arguments.types(), arguments.attributes());
+    Shape shape = arguments.shape(input);
+    boolean depthIsLast =
+        shape.rank() == 1 || (input == 0 ? !form.transposeLeft() : form.transposeRight());
+    int depthAxis = shape.rank() - (depthIsLast ? 1 : 2);
+    return shape.fill(
+        axis ->
+            axis == depthAxis && input < 2
+                ? Math.max(form.depth(), form.rightDepth())
+                : Shape.FREE);
+  }
+
+  @Override
   public double operations(Arguments arguments) {
     return 2.0
         * shape(arguments).knownSize()

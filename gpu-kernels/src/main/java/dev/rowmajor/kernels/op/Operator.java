@@ -31,6 +31,11 @@ public interface Operator {
    */
   List<Shape> shapes(Arguments arguments);
 
+  /** An input's shape, with any free length filled in that the other inputs leave no choice for. */
+  default Shape expectedShape(Arguments arguments, int input) {
+    return arguments.shape(input);
+  }
+
   /** Refuses a number of inputs that it does not take. */
   default void checkInputCount(int count) {
     schema().checkInputCount(count);

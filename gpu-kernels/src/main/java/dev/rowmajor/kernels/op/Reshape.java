@@ -23,15 +23,11 @@ record Reshape(Schema schema) implements DefinedOperator {
     if (!x.isFixed()) {
       return target;
     }
-    Shape result = withFree(target, x.size() / Math.max(1, withFree(target, 1).size()));
+    Shape result = target.fill(axis -> x.size() / Math.max(1, target.knownSize()));
     if (result.size() != x.size()) {
       throw schema.error(ErrorCode.SHAPE_MISMATCH, "cannot make %s out of %s".formatted(target, x));
     }
     return result;
-  }
-
-  private static Shape withFree(Shape shape, int length) {
-    return new Shape(shape.dims().stream().map(dim -> dim == Shape.FREE ? length : dim).toList());
   }
 
   /** The operand must be in memory, so nothing is fused in front of a reshape. */

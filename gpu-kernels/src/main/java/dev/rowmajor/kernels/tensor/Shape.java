@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** The lengths of a row-major tensor's axes. A length that only the data gives is {@link #FREE}. */
 public record Shape(List<Integer> dims) implements Serializable {
@@ -73,6 +75,25 @@ public record Shape(List<Integer> dims) implements Serializable {
   /** The number of values if each free length were 1. */
   public int knownSize() {
     return dims.stream().map(Math::abs).reduce(1, Math::multiplyExact);
+  }
+
+  /** This shape with every length free after the first that is 0, since no value shows those. */
+  public Shape freeAfterEmpty() {
+    int empty = dims.indexOf(0);
+    if (empty < 0) {
+      return this;
+    }
+    List<Integer> result = new ArrayList<>(dims);
+    Collections.fill(result.subList(empty + 1, rank()), FREE);
+    return new Shape(result);
+  }
+
+  /** This shape with each free length replaced by what {@code length} gives for its axis. */
+  public Shape fill(IntUnaryOperator length) {
+    return Shape.of(
+        IntStream.range(0, rank())
+            .map(axis -> dim(axis) == FREE ? length.applyAsInt(axis) : dim(axis))
+            .toArray());
   }
 
   public Shape reversed() {

@@ -5,6 +5,7 @@ import static dev.rowmajor.kernels.op.Operators.MATMUL;
 import static dev.rowmajor.kernels.op.Operators.RELU;
 import static dev.rowmajor.kernels.tensor.ElementType.FLOAT64;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowmajor.kernels.DeviceChoice;
 import dev.rowmajor.kernels.Dispatcher;
@@ -24,6 +25,7 @@ import dev.rowmajor.kernels.testing.Cases;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -90,6 +92,36 @@ class PlannerTest {
     Graph graph = Cases.perceptron(Case.SEED, 4, 5, 6, 7, 8, 9, 2).graph();
     Plan<?> plan = Planner.of(Dispatcher.shared().catalog().registry()).plan(graph, CpuKernels.CPU);
     assertThat(plan.slots()).filteredOn(Plan.Slot::scratch).hasSize(2);
+  }
+
+  @Test
+  void aPlanIsMadeOnceForEachShape() {
+    Graph graph = Graph.of(List.of(x), Call.of(RELU, x));
+    Supplier<Plan<?>> plan =
+        () -> {
+          try (Program program =
+              Dispatcher.shared().open(graph, List.of(Shape.of(3)), DeviceChoice.CPU)) {
+            return program.plan();
+          }
+        };
+    assertThat(plan.get()).isSameAs(plan.get());
+  }
+
+  @Test
+  void aBatchThatTheHeapCannotHoldIsRefused() {
+    int outputs = (int) (Runtime.getRuntime().maxMemory() >> 30) + 1;
+    Input wide = new Input("x", TensorType.of(FLOAT64, 1 << 27));
+    Graph graph =
+        new Graph(
+            List.of(wide),
+            Stream.generate(() -> new Graph.Output("y", Call.of(RELU, wide)))
+                .limit(outputs)
+                .toList());
+    try (Program program =
+        Dispatcher.shared().open(graph, List.of(wide.type().shape()), DeviceChoice.CPU)) {
+      assertThatThrownBy(() -> program.newBatch(1))
+          .hasMessageContainingAll("LIMIT_EXCEEDED", "half of the heap");
+    }
   }
 
   @Test

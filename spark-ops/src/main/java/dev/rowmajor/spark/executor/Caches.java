@@ -13,10 +13,14 @@ public final class Caches {
 
   private Caches() {}
 
-  /** A cache for a quarter of the heap, or for a single entry that is larger. */
+  /**
+   * A cache for a quarter of the heap, or for a single entry that is larger. Packed copies and
+   * broadcasts come on top of what it counts, so it also gives way when memory runs short.
+   */
   public static <K, V> Cache<K, V> bounded(ToLongFunction<V> bytes) {
     return Caffeine.newBuilder()
         .executor(Runnable::run)
+        .softValues()
         .maximumWeight(LIMIT_KIB)
         .<K, V>weigher(
             (key, value) ->

@@ -16,12 +16,19 @@ import java.util.function.Supplier;
 final class Lane implements AutoCloseable {
   private static final int GROWTH = 8;
 
+  /** About how many rows have intermediates on the heap at once. */
+  private static final int TILE_ROWS = 128;
+
+  /** About what a program, its plan and its views take, however few its rows. */
+  private static final int OWN_BYTES = 16 << 10;
+
   /** With fewer rows, a full lane would end each window almost as soon as it began. */
   private static final int MIN_SHARE = 32;
 
   private final Program program;
   private final int[] valuesPerRow;
   private final long bytesPerRow;
+  private final long workBytesPerRow;
   private final Set<String> devicesSeen = new HashSet<>();
   private Batch batch;
 
@@ -35,6 +42,7 @@ final class Lane implements AutoCloseable {
   Lane(Program program, int rowLimit, int laneCount) {
     this.program = program;
     this.bytesPerRow = program.graph().bytesPerRow();
+    this.workBytesPerRow = Math.max(0, program.plan().bytesPerRow() - bytesPerRow);
     try {
       batch = program.newBatch(usefulRows(rowLimit, laneCount));
     } catch (RuntimeException | Error failure) {
@@ -64,7 +72,8 @@ final class Lane implements AutoCloseable {
 
   /** About how much memory its batch takes. */
   long bytes() {
-    return bytesPerRow * batch.capacityRows();
+    int rows = batch.capacityRows();
+    return OWN_BYTES + bytesPerRow * rows + workBytesPerRow * Math.min(rows, TILE_ROWS);
   }
 
   int room() {

@@ -58,7 +58,7 @@ final class Packer {
     return changed;
   }
 
-  /** The shape of each input, for the measured row. */
+  /** The shape of each input, for the measured row. The lengths inside an empty array are free. */
   List<Shape> inputShapes() {
     List<Shape> inputs = new ArrayList<>();
     int column = 0;
@@ -67,15 +67,17 @@ final class Packer {
       for (Shape expected : feed.shapes()) {
         shapes.add(shapeOf(column++, expected));
       }
-      inputs.add(feed.inputShape(shapes));
+      inputs.add(feed.joined() ? feed.inputShape(shapes) : shapes.get(0).freeAfterEmpty());
     }
     return inputs;
   }
 
-  /** Checks that the graph can score inputs of these shapes. */
-  void check(List<Shape> inputShapes) {
+  /** Checks that the graph can score inputs of these shapes, and gives them with no length free. */
+  List<Shape> settle(List<Shape> inputShapes) {
     try {
-      routine.graph().bind(inputShapes);
+      List<Shape> settled = routine.graph().settle(inputShapes);
+      routine.graph().bind(settled);
+      return settled;
     } catch (KernelException mismatch) {
       throw badRow(mismatch);
     }
@@ -92,8 +94,7 @@ final class Packer {
     }
     try {
       measure(row);
-      check(inputShapes());
-      return Optional.of(inputShapes());
+      return Optional.of(settle(inputShapes()));
     } catch (KernelException bad) {
       return Optional.empty();
     }
@@ -147,6 +148,8 @@ final class Packer {
   }
 
   private KernelException badRow(int firstColumn, int endColumn, KernelException problem) {
+    // An error that points into a source has its own code, and ends with an underlined line.
+    boolean located = problem.detail().contains("\n");
     List<String> names = routine.columnNames().subList(firstColumn, endColumn);
     return new KernelException(
         ErrorCode.BAD_ROW,
@@ -155,8 +158,8 @@ final class Packer {
                 routine,
                 names.size() == 1 ? "column" : "columns",
                 String.join(", ", names),
-                problem.detail(),
-                problem.detail().contains("\n") ? "\n" : ". ",
+                located ? problem.getMessage() : problem.detail(),
+                located ? "\n" : ". ",
                 Settings.BAD_ROWS.key()),
         problem);
   }

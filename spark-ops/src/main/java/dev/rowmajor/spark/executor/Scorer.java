@@ -23,7 +23,8 @@ final class Scorer {
   /** Enough for every length of a ragged column, as long as their buffers stay within the bytes. */
   private static final int MAX_LANES = 1024;
 
-  private static final long MAX_LANE_BYTES = 64 << 20;
+  /** For all the calls of a window together. */
+  private static final long MAX_LANE_BYTES = 32 << 20;
 
   /** The first size of a lane. It is small, since a limit may want few rows or a shape be rare. */
   private static final int CAUTIOUS_ROWS = 256;
@@ -34,6 +35,7 @@ final class Scorer {
   private final Placement placement;
   private final BadRows badRows;
   private final Metrics metrics;
+  private long maxBytes;
 
   /** In order of use, so the first is the one to close when there are too many. */
   private final Map<List<Shape>, Lane> lanes = new LinkedHashMap<>(16, 0.75f, true);
@@ -45,7 +47,8 @@ final class Scorer {
   private long busyBytes;
   private int rowLimit;
 
-  Scorer(Window.Work work, Placement placement, BadRows badRows, Metrics metrics) {
+  Scorer(Window.Work work, Placement placement, BadRows badRows, Metrics metrics, int callCount) {
+    this.maxBytes = MAX_LANE_BYTES / callCount;
     this.routine = work.routine();
     this.packer = new Packer(routine, work.columns());
     this.results = new ResultColumn(routine.resultType());
@@ -73,7 +76,7 @@ final class Scorer {
   /** Whether some row might find no place. Ask after each addition. */
   boolean isFull() {
     return busyLanes == MAX_LANES
-        || (busyLanes > 1 && busyBytes > MAX_LANE_BYTES)
+        || busyBytes > maxBytes
         || (current != null && current.room() == 0);
   }
 
@@ -127,6 +130,8 @@ final class Scorer {
     if (lane.rowCount() == 0) {
       busyLanes++;
       busyBytes += lane.bytes();
+      // However wide the rows are, a few shapes can take turns in one window.
+      maxBytes = Math.max(maxBytes, 4 * lane.bytes());
     }
     lane.commit(rowCount, results);
   }
@@ -134,9 +139,9 @@ final class Scorer {
   private Lane laneFor(List<Shape> shapes) {
     Lane lane = lanes.get(shapes);
     if (lane == null) {
-      packer.check(shapes);
+      List<Shape> settled = packer.settle(shapes);
       closeIdleLanesOverTheLimits();
-      Program program = Dispatcher.shared().open(routine.graph(), shapes, placement.options());
+      Program program = Dispatcher.shared().open(routine.graph(), settled, placement.options());
 
       lane = new Lane(program, Math.min(rowLimit, CAUTIOUS_ROWS), lanes.size() + 1);
       lanes.put(shapes, lane);
@@ -147,7 +152,7 @@ final class Scorer {
   private void closeIdleLanesOverTheLimits() {
     long bytes = lanes().stream().mapToLong(Lane::bytes).sum();
     for (Iterator<Lane> oldest = lanes().iterator();
-        oldest.hasNext() && (lanes.size() == MAX_LANES || bytes > MAX_LANE_BYTES); ) {
+        oldest.hasNext() && (lanes.size() == MAX_LANES || bytes > maxBytes); ) {
       Lane lane = oldest.next();
       if (lane.rowCount() == 0) {
         bytes -= lane.bytes();

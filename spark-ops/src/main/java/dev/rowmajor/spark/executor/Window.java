@@ -6,7 +6,6 @@ import dev.rowmajor.spark.executor.Settings.BadRows;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -48,7 +47,7 @@ public final class Window {
     this.metrics = metrics;
     scorers =
         calls.stream()
-            .map(work -> new Scorer(work, placement, badRows, metrics))
+            .map(work -> new Scorer(work, placement, badRows, metrics, calls.size()))
             .toArray(Scorer[]::new);
   }
 
@@ -151,16 +150,17 @@ public final class Window {
     for (Window window : windows) {
       Arrays.stream(window.scorers).forEach(scorer -> lanes.addAll(scorer.takeLanes()));
     }
-    close(lanes.iterator());
-  }
-
-  /** Goes on after a failure, since the lanes of a failed device still hold memory. */
-  private static void close(Iterator<Lane> lanes) {
-    if (lanes.hasNext()) {
-      Lane lane = lanes.next();
-      try (lane) {
-        close(lanes);
+    // It goes on after a failure, since the lanes of a failed device still hold memory.
+    RuntimeException first = null;
+    for (Lane lane : lanes) {
+      try {
+        lane.close();
+      } catch (RuntimeException failure) {
+        first = first == null ? failure : first;
       }
+    }
+    if (first != null) {
+      throw first;
     }
   }
 }

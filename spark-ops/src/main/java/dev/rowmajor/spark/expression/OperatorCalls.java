@@ -82,6 +82,10 @@ final class OperatorCalls {
     for (Argument argument : arguments) {
       String role = schema.inputName(operands.size());
       ElementType element = elementOf(schema, attributes, arguments, operands.size());
+      if (operator instanceof Comprehension && !argument.type().canFeed(element)) {
+        // Left as it is, the argument is refused with its place in the source.
+        element = argument.type().floatType().orElse(argument.type().exactType());
+      }
       Optional<Tensor> constant = constant(argument, element, operator.name() + ": " + role);
       if (constant.isPresent()) {
         operands.add(new Constant(constant.get()));

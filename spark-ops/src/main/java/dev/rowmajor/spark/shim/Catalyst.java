@@ -29,7 +29,7 @@ public final class Catalyst {
   /** A column that stands for an expression. */
   public static Column column(Expression expression) {
     try {
-      return org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.")
+      return isSpark3()
           ? Column.class.getConstructor(Expression.class).newInstance(expression)
           : (Column)
               Class.forName("org.apache.spark.sql.classic.ExpressionUtils")
@@ -52,8 +52,9 @@ public final class Catalyst {
               Option.empty(),
               Option.empty(),
               Option.apply(failure),
-              Option.empty(),
-              Scala.map(Map.of()),
+              // PySpark 4 fails on an error that has no condition. Spark 3 has none that fits.
+              Option.apply(isSpark3() ? null : "USER_RAISED_EXCEPTION"),
+              Scala.map(Map.of("errorMessage", failure.getMessage())),
               new QueryContext[0]));
       throw failure;
     }
@@ -113,5 +114,9 @@ public final class Catalyst {
   /** The expressions of one plan node and all below them. */
   public static Stream<Expression> expressions(LogicalPlan node) {
     return Scala.list(node.expressions()).stream().flatMap(Catalyst::tree);
+  }
+
+  private static boolean isSpark3() {
+    return org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
   }
 }
