@@ -26,6 +26,7 @@ final class CpuProgram implements Program {
   private final Plan<CpuKernel.Factory> plan;
   private final List<CpuKernel> kernels;
   private final int tileRows;
+  private final int preferredRows;
 
   CpuProgram(CpuDevice device, Plan<CpuKernel.Factory> plan) {
     this.device = device;
@@ -40,6 +41,8 @@ final class CpuProgram implements Program {
             .min()
             .orElse(Math.max(step, inCache / step * step));
     this.tileRows = (int) Math.max(1, Math.min(wanted, MAX_TILE_BYTES / plan.bytesPerRow()));
+    long rows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES / plan.graph().bytesPerRow());
+    this.preferredRows = (int) Math.min(plan.maxRows(), Math.max(1, rows / tileRows) * tileRows);
   }
 
   private static CpuKernel create(Plan.Step<CpuKernel.Factory> step, CpuDevice device) {
@@ -67,8 +70,7 @@ final class CpuProgram implements Program {
 
   @Override
   public int preferredRows() {
-    long rows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES / graph().bytesPerRow());
-    return (int) Math.min(plan.maxRows(), Math.max(1, rows / tileRows) * tileRows);
+    return preferredRows;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.kernels.tensor.TensorType;
+import java.nio.IntBuffer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
@@ -82,6 +83,10 @@ public final class TensorReader {
       line = line != null && axis + 1 < dims.length && dims[axis] > 0 ? inner(line, 0) : null;
     }
     return changed;
+  }
+
+  public void putLengths(IntBuffer target) {
+    target.put(dims);
   }
 
   /** The measured shape. */

@@ -6,6 +6,7 @@ import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.TensorReader;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,9 +22,16 @@ final class Packer {
   /** For each input, the index after that of its last column. */
   private final int[] ends;
 
+  private final int axisCount;
+
   Packer(Routine routine, List<BoundReference> columns) {
     this.routine = routine;
     readers = new TensorReader[columns.size()];
+    axisCount =
+        routine.feeds().stream()
+            .flatMap(feed -> feed.shapes().stream())
+            .mapToInt(Shape::rank)
+            .sum();
     ends = new int[routine.feeds().size()];
     for (int input = 0, column = 0; input < ends.length; input++) {
       ElementType element = routine.graph().inputs().get(input).type().element();
@@ -58,7 +66,16 @@ final class Packer {
     return changed;
   }
 
-  /** The shape of each input, for the measured row. The lengths inside an empty array are free. */
+  /** The measured row's lengths, end to end, as a key that is cheap to make and to compare. */
+  IntBuffer lengths() {
+    IntBuffer lengths = IntBuffer.allocate(axisCount);
+    for (TensorReader reader : readers) {
+      reader.putLengths(lengths);
+    }
+    return lengths.flip();
+  }
+
+  /** The shape of each input for the measured row, checked against the graph. */
   List<Shape> inputShapes() {
     List<Shape> inputs = new ArrayList<>();
     int column = 0;
@@ -69,11 +86,11 @@ final class Packer {
       }
       inputs.add(feed.joined() ? feed.inputShape(shapes) : shapes.get(0).freeAfterEmpty());
     }
-    return inputs;
+    return settle(inputs);
   }
 
-  /** Checks that the graph can score inputs of these shapes, and gives them with no length free. */
-  List<Shape> settle(List<Shape> inputShapes) {
+  /** Gives the lengths inside an empty array, which are free, the values that the graph expects. */
+  private List<Shape> settle(List<Shape> inputShapes) {
     try {
       List<Shape> settled = routine.graph().settle(inputShapes);
       routine.graph().bind(settled);
@@ -94,7 +111,7 @@ final class Packer {
     }
     try {
       measure(row);
-      return Optional.of(settle(inputShapes()));
+      return Optional.of(inputShapes());
     } catch (KernelException bad) {
       return Optional.empty();
     }

@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.executor.Settings.BadRows;
+import java.nio.IntBuffer;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -37,8 +38,11 @@ final class Scorer {
   private final Metrics metrics;
   private long maxBytes;
 
-  /** In order of use, so the first is the one to close when there are too many. */
-  private final Map<List<Shape>, Lane> lanes = new LinkedHashMap<>(16, 0.75f, true);
+  /**
+   * By their rows' lengths. In order of use, so the first is the one to close when there are too
+   * many.
+   */
+  private final Map<IntBuffer, Lane> lanes = new LinkedHashMap<>(16, 0.75f, true);
 
   /** The lane for the shapes that the packer last measured. */
   private @Nullable Lane current;
@@ -87,7 +91,7 @@ final class Scorer {
     }
     try {
       if (packer.measure(row) || current == null) {
-        current = laneFor(packer.inputShapes());
+        current = laneForMeasuredRow();
       }
       packer.pack(row, current);
       commit(current, 1);
@@ -136,15 +140,16 @@ final class Scorer {
     lane.commit(rowCount, results);
   }
 
-  private Lane laneFor(List<Shape> shapes) {
-    Lane lane = lanes.get(shapes);
+  private Lane laneForMeasuredRow() {
+    IntBuffer lengths = packer.lengths();
+    Lane lane = lanes.get(lengths);
     if (lane == null) {
-      List<Shape> settled = packer.settle(shapes);
+      List<Shape> shapes = packer.inputShapes();
       closeIdleLanesOverTheLimits();
-      Program program = Dispatcher.shared().open(routine.graph(), settled, placement.options());
+      Program program = Dispatcher.shared().open(routine.graph(), shapes, placement.options());
 
       lane = new Lane(program, Math.min(rowLimit, CAUTIOUS_ROWS), lanes.size() + 1);
-      lanes.put(shapes, lane);
+      lanes.put(lengths, lane);
     }
     return lane;
   }

@@ -42,6 +42,13 @@ public final class CompilerBenchmark {
             new DeviceChoice(arguments[0]), List.of(arguments).contains("--rehearsal"));
     // Starting the logger takes as long as a compile, and any host has done it already.
     LoggerFactory.getLogger(CompilerBenchmark.class).debug("Starting");
+    long start = System.nanoTime();
+    int kernels = Dispatcher.shared().catalog().registry().kernels().size();
+    System.out.printf(
+        Locale.ROOT,
+        "start a registry of %d kernels: %.2f s%n",
+        kernels,
+        (System.nanoTime() - start) / 1e9);
     benchmark.firstCompile(
         "first in this JVM", () -> graph(Definitions.NEAREST, row(128), constant(16, 128)));
     benchmark.firstCompile("a further one", () -> graph(Definitions.COSINE, row(128), row(128)));
