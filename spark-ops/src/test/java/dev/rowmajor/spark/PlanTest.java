@@ -172,7 +172,7 @@ final class PlanTest extends LocalSparkTest {
     take(Route.ROWS);
     Outcome outcome = run(sql.replace("$", F));
     assertThat(outcome.text()).isNotEmpty().isEqualTo(expected);
-    assertThat(outcome.batches()).hasSize(sql.contains("explode") ? 0 : 1);
+    assertThat(outcome.batches()).hasSize(1);
   }
 
   @Test

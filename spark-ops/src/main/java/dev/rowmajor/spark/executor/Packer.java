@@ -19,6 +19,9 @@ final class Packer {
   private final Routine routine;
   private final TensorReader[] readers;
 
+  /** Columns after the call's own, which are null for the rows that a guard excludes. */
+  private final TensorReader[] gates;
+
   /** For each input, the index after that of its last column. */
   private final int[] ends;
 
@@ -26,7 +29,12 @@ final class Packer {
 
   Packer(Routine routine, List<BoundReference> columns) {
     this.routine = routine;
-    readers = new TensorReader[columns.size()];
+    readers = new TensorReader[routine.columnNames().size()];
+    gates =
+        columns.stream()
+            .skip(readers.length)
+            .map(gate -> new TensorReader(gate.dataType(), gate.ordinal(), ElementType.BOOL))
+            .toArray(TensorReader[]::new);
     axisCount =
         routine.feeds().stream()
             .flatMap(feed -> feed.shapes().stream())
@@ -45,7 +53,11 @@ final class Packer {
   }
 
   boolean hasNull(InternalRow row) {
-    for (TensorReader reader : readers) {
+    return hasNull(gates, row) || hasNull(readers, row);
+  }
+
+  private static boolean hasNull(TensorReader[] columns, InternalRow row) {
+    for (TensorReader reader : columns) {
       if (reader.isNull(row)) {
         return true;
       }
@@ -135,6 +147,9 @@ final class Packer {
   /** How many rows from {@code from} on, up to {@code limit}, {@link #packRun} can take. */
   int runLength(ColumnarBatch batch, int from, int limit) {
     int length = limit;
+    for (TensorReader gate : gates) {
+      length = gate.runLength(batch, from, length);
+    }
     for (int column = 0; column < readers.length && length > 0; column++) {
       length = readers[column].runLength(batch, from, length);
     }

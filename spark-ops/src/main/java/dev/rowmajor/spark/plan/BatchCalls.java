@@ -1,14 +1,16 @@
 package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.executor.Settings;
+import dev.rowmajor.spark.expression.Fusion;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning$;
+import org.apache.spark.sql.catalyst.optimizer.RemoveNoopOperators$;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -18,34 +20,27 @@ import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
 /**
- * Moves calls into {@link TensorBatch} nodes. It cuts a plan into chains of projections and
- * filters, each with at most an aggregate on top, and has a {@link Chain} rebuild each.
+ * Moves calls into {@link TensorBatch} nodes. {@link Extraction} first gives them projections of
+ * their own, which Spark's column pruning can see through, and those then become the nodes.
  */
 final class BatchCalls extends Rule<LogicalPlan> {
+  private static final int MAX_PRUNING_PASSES = 10;
+
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     // A correlated subquery becomes a join, and comes here again as part of the outer plan.
     boolean premature = plan instanceof Subquery subquery && subquery.correlated();
-    return premature || !hasCalls(plan) || !Settings.BATCHING.get() ? plan : rewrite(plan);
-  }
-
-  private static LogicalPlan rewrite(LogicalPlan original) {
-    LogicalPlan plan = limitFirst(original);
-    Deque<LogicalPlan> steps = new ArrayDeque<>();
-    LogicalPlan source = plan;
-    while (source instanceof Project
-        || source instanceof Filter
-        || (source instanceof Aggregate && steps.isEmpty())) {
-      steps.addFirst(source);
-      source = source.children().head();
+    if (premature || !Calls.in(plan) || !Settings.BATCHING.get()) {
+      return plan;
     }
-    // Batches read ahead, which moves the current file on. A chain can save its name beforehand
-    // for its own steps, but cannot carry it up through other operators.
-    if (steps.isEmpty()) {
-      return Chain.readsCurrentFile(plan) ? plan : plan.mapChildren(BatchCalls::rewrite);
-    }
-    boolean readsFile = steps.stream().anyMatch(Chain::readsCurrentFile);
-    return Chain.rebuild(readsFile ? source : rewrite(source), List.copyOf(steps));
+    Calls calls = new Calls(plan);
+    LogicalPlan extracted =
+        new Extraction(calls).exactly(Catalyst.mapUp(plan, BatchCalls::limitFirst));
+    LogicalPlan batched =
+        calls.anyScheduled() ? Catalyst.mapUp(prune(extracted), node -> batch(node, calls)) : plan;
+    return Catalyst.mapUp(
+        batched,
+        node -> node instanceof TensorBatch ? node : node.mapExpressions(BatchCalls::fuse));
   }
 
   /** Applies a limit before the calls above it, since a batch would score rows beyond it. */
@@ -53,22 +48,60 @@ final class BatchCalls extends Rule<LogicalPlan> {
     if (!(plan instanceof GlobalLimit global
         && global.child() instanceof LocalLimit local
         && local.child() instanceof Project project
-        && Scala.list(project.expressions()).stream().anyMatch(Guards::hasUnguardedCall))) {
+        && Scala.list(project.expressions()).stream().anyMatch(Calls::in))) {
       return plan;
     }
     LogicalPlan limited = Catalyst.withChild(local, project.child());
-    if (project.child() instanceof Sort) {
-      // Spark finds the first rows without a full sort only if nothing parts the two.
-      return Catalyst.withChild(project, Catalyst.withChild(global, limited));
-    }
-    // A limit between them would keep the projection from reusing a filter's results.
-    return project.child() instanceof Filter filter && hasCalls(filter)
-        ? plan
+    // Spark finds the first rows without a full sort only if nothing parts the two.
+    return project.child() instanceof Sort
+        ? Catalyst.withChild(project, Catalyst.withChild(global, limited))
         : Catalyst.withChild(
             global, Catalyst.withChild(local, Catalyst.withChild(project, limited)));
   }
 
-  private static boolean hasCalls(LogicalPlan plan) {
-    return plan.exists(node -> Catalyst.expressions(node).anyMatch(TensorCall.class::isInstance));
+  private static LogicalPlan prune(LogicalPlan plan) {
+    LogicalPlan current = plan;
+    for (int pass = 0; pass < MAX_PRUNING_PASSES; pass++) {
+      LogicalPlan pruned =
+          RemoveNoopOperators$.MODULE$.apply(ColumnPruning$.MODULE$.apply(current));
+      if (pruned.fastEquals(current)) {
+        break;
+      }
+      current = pruned;
+    }
+    return current;
+  }
+
+  private static LogicalPlan batch(LogicalPlan node, Calls calls) {
+    if (!(node instanceof Project project)) {
+      return node;
+    }
+    List<TensorCall> scheduled =
+        Scala.list(project.projectList()).stream()
+            .filter(column -> column instanceof Alias && calls.isScheduled(column.exprId()))
+            .map(column -> (TensorCall) ((Alias) column).child())
+            .toList();
+    if (scheduled.isEmpty()) {
+      return node;
+    }
+    // The projection that this may add is what keeps other columns out of the scan.
+    List<Attribute> read =
+        Scala.list(project.child().output()).stream()
+            .filter(project.references()::contains)
+            .toList();
+    return new TensorBatch(
+        Scala.seq(scheduled),
+        Scala.seq(Scala.list(project.output())),
+        Catalyst.select(read, project.child()));
+  }
+
+  /** A call that runs a row at a time gains from fusion too, and sheds its literals from tasks. */
+  private static Expression fuse(Expression expression) {
+    if (!Calls.in(expression)) {
+      return expression;
+    }
+    Expression fused =
+        expression instanceof TensorCall call ? Fusion.fuse(call, inner -> true) : expression;
+    return fused.mapChildren(BatchCalls::fuse);
   }
 }

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.SparkStrategy;
 /** Puts our rules and our strategy into sessions. */
 public final class Planning {
   private static final List<Rule<LogicalPlan>> RULES =
-      List.of(new BatchCalls(), new SpreadBatches());
+      List.of(new BatchCalls(), new SpreadBatches(), new KeepDynamicPruning());
 
   public static final SparkStrategy STRATEGY =
       new SparkStrategy() {

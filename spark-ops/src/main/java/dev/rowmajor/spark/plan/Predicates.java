@@ -2,11 +2,13 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.In;
@@ -19,7 +21,9 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.StringPredicate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
@@ -41,12 +45,35 @@ final class Predicates {
           And.class,
           Or.class,
           Not.class,
-          Size.class);
+          Size.class,
+          DynamicPruning.class);
 
   private Predicates() {}
 
+  /** A filter's condition in parts, so that each call sees only the rows that passed so far. */
+  static List<Expression> inOrder(Filter filter) {
+    if (!Calls.in(filter.condition())) {
+      return List.of(filter.condition());
+    }
+    LogicalPlan source = filter.child();
+    while (source instanceof Project || source instanceof Filter) {
+      source = source.children().head();
+    }
+    List<Expression> plain = new ArrayList<>();
+    List<Expression> ordered = new ArrayList<>();
+    boolean movable = true;
+    for (Expression term : Catalyst.conjuncts(filter.condition())) {
+      movable &= term.deterministic();
+      boolean unguarded = ordered.isEmpty() || cannotFail(term) || prunesPartitions(source, term);
+      (movable && !Calls.in(term) && unguarded ? plain : ordered).add(term);
+    }
+    // Terms without calls go first, where they save work and can reach the scan.
+    plain.stream().reduce(And::new).ifPresent(all -> ordered.add(0, all));
+    return ordered;
+  }
+
   /** Whether a term cannot throw on any row, so that no earlier term can be its guard. */
-  static boolean cannotFail(Expression term) {
+  private static boolean cannotFail(Expression term) {
     return Catalyst.tree(term)
         .allMatch(
             node ->

@@ -1,9 +1,11 @@
 package dev.rowmajor.spark.shim;
 
 import dev.rowmajor.kernels.error.KernelException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
@@ -18,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.unsafe.Platform;
 import scala.Option;
@@ -96,6 +99,26 @@ public final class Catalyst {
 
   public static LogicalPlan withChild(LogicalPlan plan, LogicalPlan child) {
     return plan.withNewChildren(Scala.seq(List.of(child)));
+  }
+
+  /** A node with another value for one of its fields, whose number differs between releases. */
+  public static LogicalPlan replace(LogicalPlan node, int field, Object value) {
+    Object[] fields = new Object[node.productArity()];
+    Arrays.setAll(fields, index -> index == field ? value : node.productElement(index));
+    return node.makeCopy(fields);
+  }
+
+  /** A plan with exactly these of its columns. */
+  public static LogicalPlan select(List<Attribute> columns, LogicalPlan plan) {
+    List<ExprId> present = Scala.list(plan.output()).stream().map(Attribute::exprId).toList();
+    return present.equals(columns.stream().map(Attribute::exprId).toList())
+        ? plan
+        : new Project(Scala.seq(columns), plan);
+  }
+
+  /** Applies a rule to every node, children first. */
+  public static LogicalPlan mapUp(LogicalPlan plan, UnaryOperator<LogicalPlan> rule) {
+    return rule.apply(plan.mapChildren(child -> mapUp(child, rule)));
   }
 
   /** The terms of a conjunction, in the order that they are evaluated. */
