@@ -19,6 +19,9 @@ public interface DataFile {
   /** A new stream that starts at {@code offset}. */
   InputStream open(long offset) throws IOException;
 
-  /** The file at a relative path, with slashes between its parts, from this file's directory. */
+  /**
+   * The file at a relative path, with slashes between its parts, from this file's directory. A
+   * local file system refuses one that symbolic links lead away from this file.
+   */
   DataFile sibling(String relativePath);
 }

@@ -1,9 +1,12 @@
 package dev.rowmajor.spark.expression;
 
 import dev.rowmajor.kernels.format.DataFile;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -12,14 +15,24 @@ import org.apache.hadoop.fs.Path;
 
 /** A file on any Hadoop file system. It notes the version of itself and of each sibling used. */
 final class HadoopFile implements DataFile {
-  /** What tells one content of a file from the next, short of reading it. */
-  record Version(long length, long modifiedMillis) {
+  /**
+   * What tells one content of a file from the next, short of reading it.
+   *
+   * @param identity a local file's inode and change time, which give away a replacement that keeps
+   *     the length and the modification time, as {@code cp -p} can
+   */
+  record Version(long length, long modifiedMillis, Map<String, Object> identity) {
     static Version of(Path path, Configuration configuration) throws IOException {
       FileStatus status = path.getFileSystem(configuration).getFileStatus(path);
       if (status.isDirectory()) {
         throw new FileNotFoundException(path + " is a directory");
       }
-      return new Version(status.getLen(), status.getModificationTime());
+      boolean hasInode =
+          isLocal(path) && FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
+      return new Version(
+          status.getLen(),
+          status.getModificationTime(),
+          hasInode ? Files.readAttributes(local(path), "unix:ino,ctime") : Map.of());
     }
   }
 
@@ -59,9 +72,21 @@ final class HadoopFile implements DataFile {
 
   @Override
   public DataFile sibling(String relativePath) {
+    if (isLocal(path)) {
+      // Hadoop follows links unseen. This refuses those that lead out of the directory.
+      DataFile.of(local(path)).sibling(relativePath);
+    }
     // Given in parts, so that a colon in the name is not read as a scheme.
     Path relative = new Path(null, null, relativePath);
     return new HadoopFile(new Path(path.getParent(), relative), configuration, versions);
+  }
+
+  private static boolean isLocal(Path path) {
+    return "file".equals(path.toUri().getScheme());
+  }
+
+  private static java.nio.file.Path local(Path path) {
+    return new File(path.toUri().getPath()).toPath();
   }
 
   private Version version() throws IOException {

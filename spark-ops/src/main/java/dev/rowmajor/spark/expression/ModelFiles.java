@@ -29,21 +29,9 @@ public final class ModelFiles {
           ? tensor.type().bytes()
           : PortableGraph.weightBytes(((PortableGraph) content).graph());
     }
-
-    boolean isCurrent(Configuration configuration) {
-      try {
-        for (Map.Entry<Path, Version> file : versions.entrySet()) {
-          if (!file.getValue().equals(Version.of(file.getKey(), configuration))) {
-            return false;
-          }
-        }
-        return true;
-      } catch (IOException gone) {
-        // Reading it again reports the cause, unless the new version no longer needs this file.
-        return false;
-      }
-    }
   }
+
+  private static final int MAX_READS = 3;
 
   private static final Cache<Key, Loaded> LOADED = Caches.bounded(Loaded::bytes);
 
@@ -68,13 +56,47 @@ public final class ModelFiles {
     Configuration configuration = session.sessionState().newHadoopConf();
     Key key = new Key(qualify(location, configuration), kind, tensorName);
     Loaded loaded = LOADED.getIfPresent(key);
-    if (loaded == null || !loaded.isCurrent(configuration)) {
-      Map<Path, Version> versions = new HashMap<>();
-      T content = reader.apply(new HadoopFile(key.path(), configuration, versions));
-      loaded = new Loaded(content, versions);
+    if (loaded == null || !areCurrent(loaded.versions(), configuration)) {
+      loaded = readOneVersion(key.path(), configuration, reader);
       LOADED.put(key, loaded);
     }
     return kind.cast(loaded.content());
+  }
+
+  /** Starts again if a file changes under the reader, which may then have seen parts of both. */
+  private static Loaded readOneVersion(
+      Path path, Configuration configuration, Function<DataFile, ?> reader) {
+    for (int read = 0; read < MAX_READS; read++) {
+      Map<Path, Version> versions = new HashMap<>();
+      try {
+        Object content = reader.apply(new HadoopFile(path, configuration, versions));
+        if (areCurrent(versions, configuration)) {
+          return new Loaded(content, versions);
+        }
+      } catch (KernelException refusal) {
+        if (areCurrent(versions, configuration)) {
+          throw refusal;
+        }
+      }
+    }
+    throw new KernelException(
+        ErrorCode.UNREADABLE_FILE,
+        "%s: it or a side file changed during each of %d reads; try again once it is written"
+            .formatted(path, MAX_READS));
+  }
+
+  private static boolean areCurrent(Map<Path, Version> versions, Configuration configuration) {
+    try {
+      for (Map.Entry<Path, Version> file : versions.entrySet()) {
+        if (!file.getValue().equals(Version.of(file.getKey(), configuration))) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException gone) {
+      // Reading it again reports the cause, unless the new version no longer needs this file.
+      return false;
+    }
   }
 
   private static Path qualify(String location, Configuration configuration) {
