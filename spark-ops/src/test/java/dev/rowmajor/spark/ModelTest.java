@@ -151,7 +151,8 @@ final class ModelTest extends LocalSparkTest {
             "bad rows",
             "packing time",
             "copying time",
-            "computing time");
+            "computing time",
+            "peak memory");
     assertThat(batch.metrics().apply("packing time").value()).isPositive();
     assertThat(batch.metrics().apply("computing time").value()).isPositive();
   }

@@ -1,6 +1,7 @@
 package dev.rowmajor.spark.execution;
 
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.spark.executor.Metrics;
 import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Window;
 import java.util.ArrayDeque;
@@ -25,6 +26,9 @@ final class Pipeline<S extends Pipeline.Stage> {
     /** Takes the next of the source's rows, at least one. */
     void fill();
 
+    /** The bytes in its copies of the columns that pass through. */
+    long waitingBytes();
+
     /** Whether the source may move on while this stage's rows are still wanted. */
     boolean ownsItsRows();
   }
@@ -37,6 +41,7 @@ final class Pipeline<S extends Pipeline.Stage> {
   }
 
   private final Source<S> source;
+  private final Metrics metrics;
   private final Deque<S> idle = new ArrayDeque<>();
   private final Deque<S> underWay = new ArrayDeque<>();
   private final List<Window> windows = new ArrayList<>();
@@ -46,7 +51,8 @@ final class Pipeline<S extends Pipeline.Stage> {
   /** Starts at one and grows with each window, so that a small limit reads little ahead. */
   private int maxUnderWay;
 
-  Pipeline(Source<S> source) {
+  Pipeline(Source<S> source, Metrics metrics) {
+    this.metrics = metrics;
     this.source = source;
   }
 
@@ -86,6 +92,7 @@ final class Pipeline<S extends Pipeline.Stage> {
         underWay.add(stage);
       }
       maxUnderWay = underWay.size();
+      metrics.holding(bytes(underWay) + bytes(idle));
       S oldest = underWay.remove();
       oldest.window().await();
       current = oldest;
@@ -94,6 +101,10 @@ final class Pipeline<S extends Pipeline.Stage> {
       Placement.escalate(failure);
       throw failure;
     }
+  }
+
+  private long bytes(Deque<S> stages) {
+    return stages.stream().mapToLong(stage -> stage.window().bytes() + stage.waitingBytes()).sum();
   }
 
   private S newStage() {

@@ -18,7 +18,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<ScoredBatches.Stage> {
   private final scala.collection.Iterator<ColumnarBatch> input;
   private final Assignment assignment;
-  private final Pipeline<Stage> pipeline = new Pipeline<>(this);
+  private final Pipeline<Stage> pipeline;
   private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
   private int batchRows;
   private int nextRow;
@@ -29,6 +29,7 @@ final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<Sc
   ScoredBatches(scala.collection.Iterator<ColumnarBatch> input, Assignment assignment) {
     this.input = input;
     this.assignment = assignment;
+    pipeline = new Pipeline<>(this, assignment.metrics());
   }
 
   @Override
@@ -105,6 +106,11 @@ final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<Sc
               .map(column -> new SliceVector(batch.column(column.ordinal()), from, count))
               .toArray(ColumnVector[]::new);
       return new ColumnarBatch(passing, count);
+    }
+
+    @Override
+    public long waitingBytes() {
+      return coalescing ? buffer.orElseThrow().sizeBytes() : 0;
     }
 
     @Override

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredRows.Stage> {
   private final scala.collection.Iterator<InternalRow> input;
   private final Assignment assignment;
-  private final Pipeline<Stage> pipeline = new Pipeline<>(this);
+  private final Pipeline<Stage> pipeline;
   private final UnsafeProjection keep;
   private final JoinedRow joined = new JoinedRow();
   private final UnsafeProjection output;
@@ -31,6 +31,7 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
   ScoredRows(scala.collection.Iterator<InternalRow> input, Assignment assignment) {
     this.input = input;
     this.assignment = assignment;
+    pipeline = new Pipeline<>(this, assignment.metrics());
     keep = UnsafeProjection.create(Scala.<Expression>seq(assignment.kept()));
     output =
         UnsafeProjection.create(
@@ -86,6 +87,11 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
         window.add(row);
         waiting.add(keep.apply(row));
       } while (!window.isFull() && waiting.sizeBytes() < Pipeline.MAX_WAITING_BYTES && hasRows());
+    }
+
+    @Override
+    public long waitingBytes() {
+      return waiting.sizeBytes();
     }
 
     @Override

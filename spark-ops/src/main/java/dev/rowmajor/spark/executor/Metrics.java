@@ -18,6 +18,7 @@ public final class Metrics implements Serializable {
   final SQLMetric packNanos = timer();
   final SQLMetric copyNanos = timer();
   final SQLMetric computeNanos = timer();
+  private final SQLMetric peakBytes = new SQLMetric("size", -1);
 
   /**
    * For each task, one entry for each kind of program: the device, then a line for each kernel.
@@ -41,12 +42,20 @@ public final class Metrics implements Serializable {
   /** The SQL metrics, under the names that Spark's UI shows. */
   public Map<String, SQLMetric> byName() {
     return Map.of(
-        "rows scored", rowsScored,
-        "rows on GPU", rowsOnGpu,
-        "bad rows", badRows,
-        "packing time", packNanos,
-        "copying time", copyNanos,
-        "computing time", computeNanos);
+        "rows scored",
+        rowsScored,
+        "rows on GPU",
+        rowsOnGpu,
+        "bad rows",
+        badRows,
+        "packing time",
+        packNanos,
+        "copying time",
+        copyNanos,
+        "computing time",
+        computeNanos,
+        "peak memory",
+        peakBytes);
   }
 
   public long rowsScored() {
@@ -59,6 +68,11 @@ public final class Metrics implements Serializable {
 
   public long badRows() {
     return badRows.value();
+  }
+
+  /** Notes the bytes that this task has in flight now. Spark adds up the peaks of all tasks. */
+  public void holding(long bytes) {
+    peakBytes.set(Math.max(peakBytes.value(), bytes));
   }
 
   public Stream<String> devices() {

@@ -122,6 +122,17 @@ public final class Window {
         .orElse(1);
   }
 
+  /** About how much memory its lanes take. */
+  public long bytes() {
+    long bytes = 0;
+    for (Scorer scorer : scorers) {
+      for (Lane lane : scorer.lanes()) {
+        bytes += lane.bytes();
+      }
+    }
+    return bytes;
+  }
+
   /** Starts on the rows. */
   public void submit() {
     for (Scorer scorer : scorers) {
