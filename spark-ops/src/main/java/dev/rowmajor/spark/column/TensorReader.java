@@ -2,6 +2,7 @@ package dev.rowmajor.spark.column;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.SparseInputs;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
@@ -33,11 +34,20 @@ public final class TensorReader {
   private static final int VECTOR_FIELDS = 4;
   private static final byte DENSE = 1;
 
+  /** A sparse vector stays so if at most one in this many of its values is stored. */
+  private static final int MIN_SPARSITY = 4;
+
+  private static final int MIN_ENTRY_ROOM = 16;
+
   private final int ordinal;
   private final boolean vector;
   private final boolean narrows;
   private final NumberCopier numbers;
   private final int[] dims;
+  private boolean keepsSparse;
+
+  /** A power of two that holds the measured vector's entries if it stays sparse, or else 0. */
+  private int entryRoom;
 
   // Reused, because an UnsafeRow would allocate a view for each value that is asked of it.
   private final UnsafeArrayData arrayView = new UnsafeArrayData();
@@ -69,12 +79,7 @@ public final class TensorReader {
   /** Takes the shape of a value that is not null, and tells whether it differs from the last. */
   public boolean measure(InternalRow row) {
     if (vector) {
-      InternalRow fields = vectorIn(row);
-      return resize(
-          0,
-          fields.getByte(VECTOR_TYPE) == DENSE
-              ? arrayIn(fields, VECTOR_VALUES).numElements()
-              : fields.getInt(VECTOR_SIZE));
+      return measureVector(vectorIn(row));
     }
     boolean changed = false;
     ArrayData line = dims.length == 0 ? null : arrayIn(row, ordinal);
@@ -85,8 +90,60 @@ public final class TensorReader {
     return changed;
   }
 
+  private boolean measureVector(InternalRow fields) {
+    int stored = arrayIn(fields, VECTOR_VALUES).numElements();
+    int size = fields.getByte(VECTOR_TYPE) == DENSE ? stored : fields.getInt(VECTOR_SIZE);
+    int room = Math.max(MIN_ENTRY_ROOM, Integer.highestOneBit(stored) * 2);
+    int previous = entryRoom;
+    entryRoom = keepsSparse && Math.max(stored, MIN_ENTRY_ROOM) <= size / MIN_SPARSITY ? room : 0;
+    return resize(0, size) || entryRoom != previous;
+  }
+
+  /** Lets vectors with few entries be packed as those, by {@link #copyEntries}. */
+  public void keepSparse() {
+    keepsSparse = true;
+  }
+
+  public boolean isSparse() {
+    return entryRoom > 0;
+  }
+
+  /** The measured value's size, zeros included. */
+  public int size() {
+    int size = 1;
+    for (int length : dims) {
+      size *= length;
+    }
+    return size;
+  }
+
+  /** How many places {@link #copyEntries} fills. */
+  public int entryCount() {
+    return isSparse() ? entryRoom : size();
+  }
+
+  /** Puts one more number than the rank: all that decides where the measured row can be packed. */
   public void putLengths(IntBuffer target) {
-    target.put(dims);
+    target.put(dims).put(entryRoom);
+  }
+
+  /** Copies the measured row as entries whose indices start at {@code first}. */
+  public void copyEntries(
+      InternalRow row, HostBuffer values, IntBuffer indices, int at, int first) {
+    if (!isSparse()) {
+      for (int entry = copy(row, values, at) - at - 1; entry >= 0; entry--) {
+        indices.put(at + entry, first + entry);
+      }
+      return;
+    }
+    InternalRow fields = vectorIn(row);
+    ArrayData stored = sparseIndices(fields);
+    numbers.copyArray(arrayIn(fields, VECTOR_VALUES), values, at);
+    for (int entry = 0; entry < entryRoom; entry++) {
+      indices.put(
+          at + entry,
+          entry < stored.numElements() ? first + stored.getInt(entry) : SparseInputs.PADDING);
+    }
   }
 
   /** The measured shape. */
@@ -120,7 +177,7 @@ public final class TensorReader {
     if (dims.length == 0) {
       return leadingFits(column, from, present);
     }
-    if (dims.length > 1 || !(column instanceof WritableColumnVector)) {
+    if (dims.length > 1 || isSparse() || !(column instanceof WritableColumnVector)) {
       return 0;
     }
     WritableColumnVector arrays = arraysIn(column);
@@ -175,6 +232,16 @@ public final class TensorReader {
     for (int index = 0; index < size; index++) {
       target.set(at + index, 0);
     }
+    ArrayData indices = sparseIndices(fields);
+    ArrayData values = arrayIn(fields, VECTOR_VALUES);
+    for (int entry = 0; entry < indices.numElements(); entry++) {
+      target.set(at + indices.getInt(entry), values.getDouble(entry));
+    }
+    return at + size;
+  }
+
+  private ArrayData sparseIndices(InternalRow fields) {
+    int size = dims[0];
     ArrayData indices = fields.getArray(VECTOR_INDICES);
     ArrayData values = arrayIn(fields, VECTOR_VALUES);
     if (indices.numElements() != values.numElements()) {
@@ -188,9 +255,8 @@ public final class TensorReader {
         throw malformed(
             "expected a sparse vector's indices below %d, but got %d".formatted(size, index));
       }
-      target.set(at + index, values.getDouble(entry));
     }
-    return at + size;
+    return indices;
   }
 
   private boolean resize(int axis, int length) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -112,20 +113,29 @@ public final class TensorBatchExec extends SparkPlan {
     return new Assignment(
         work,
         Catalyst.bind(kept, child),
-        Placement.fromSettings(),
-        Settings.BAD_ROWS.get(),
+        setting(Placement::fromSettings),
+        setting(Settings.BAD_ROWS::get),
         counters());
+  }
+
+  /** Reads from this plan's own session, which is not the active one under {@code toRdd}. */
+  private <T> T setting(Supplier<T> reader) {
+    return Catalyst.inSession(session(), reader);
   }
 
   private interface PartitionMapper<T>
       extends Function<scala.collection.Iterator<T>, Iterator<T>>, Serializable {}
 
-  private static <T> RDD<T> map(RDD<T> input, Class<T> type, PartitionMapper<T> mapper) {
-    return input.mapPartitionsInternal(
-        (Function1<scala.collection.Iterator<T>, scala.collection.Iterator<T>> & Serializable)
-            partition -> Scala.iterator(mapper.apply(partition)),
-        true,
-        ClassTag$.MODULE$.apply(type));
+  private <T> RDD<T> map(RDD<T> input, Class<T> type, PartitionMapper<T> mapper) {
+    RDD<T> scored =
+        input.mapPartitionsInternal(
+            (Function1<scala.collection.Iterator<T>, scala.collection.Iterator<T>> & Serializable)
+                partition -> Scala.iterator(mapper.apply(partition)),
+            true,
+            ClassTag$.MODULE$.apply(type));
+    return setting(Placement::fromSettings).isBitStable(sparkContext())
+        ? scored
+        : new IndeterminateRdd<>(scored);
   }
 
   @Override

@@ -2,14 +2,18 @@ package dev.rowmajor.spark.executor;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.Input;
+import dev.rowmajor.kernels.graph.SparseInputs;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.TensorReader;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -25,7 +29,7 @@ final class Packer {
   /** For each input, the index after that of its last column. */
   private final int[] ends;
 
-  private final int axisCount;
+  private final int keyLength;
 
   Packer(Routine routine, List<BoundReference> columns) {
     this.routine = routine;
@@ -35,19 +39,24 @@ final class Packer {
             .skip(readers.length)
             .map(gate -> new TensorReader(gate.dataType(), gate.ordinal(), ElementType.BOOL))
             .toArray(TensorReader[]::new);
-    axisCount =
+    keyLength =
         routine.feeds().stream()
             .flatMap(feed -> feed.shapes().stream())
-            .mapToInt(Shape::rank)
+            .mapToInt(shape -> shape.rank() + 1)
             .sum();
     ends = new int[routine.feeds().size()];
     for (int input = 0, column = 0; input < ends.length; input++) {
-      ElementType element = routine.graph().inputs().get(input).type().element();
+      Input fed = routine.graph().inputs().get(input);
+      ElementType element = fed.type().element();
+      boolean takesSparse = SparseInputs.canTake(routine.graph(), fed);
       ends[input] = column + routine.feeds().get(input).shapes().size();
       for (; column < ends[input]; column++) {
         readers[column] =
             new TensorReader(
                 columns.get(column).dataType(), columns.get(column).ordinal(), element);
+        if (takesSparse) {
+          readers[column].keepSparse();
+        }
       }
     }
   }
@@ -80,15 +89,44 @@ final class Packer {
 
   /** The measured row's lengths, end to end, as a key that is cheap to make and to compare. */
   IntBuffer lengths() {
-    IntBuffer lengths = IntBuffer.allocate(axisCount);
+    IntBuffer lengths = IntBuffer.allocate(keyLength);
     for (TensorReader reader : readers) {
       reader.putLengths(lengths);
     }
     return lengths.flip();
   }
 
+  /** How the measured row is packed. */
+  Layout layout() {
+    List<Shape> shapes = new ArrayList<>(inputShapes());
+    List<Integer> sparse = IntStream.range(0, ends.length).filter(this::isSparse).boxed().toList();
+    for (int input : sparse) {
+      shapes.set(
+          input,
+          Shape.of(
+              Arrays.stream(readers, start(input), ends[input])
+                  .mapToInt(TensorReader::entryCount)
+                  .sum()));
+      shapes.add(shapes.get(input));
+    }
+    return new Layout(shapes, sparse);
+  }
+
+  private int start(int input) {
+    return input == 0 ? 0 : ends[input - 1];
+  }
+
+  private boolean isSparse(int input) {
+    for (int column = start(input); column < ends[input]; column++) {
+      if (readers[column].isSparse()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** The shape of each input for the measured row, checked against the graph. */
-  List<Shape> inputShapes() {
+  private List<Shape> inputShapes() {
     List<Shape> inputs = new ArrayList<>();
     int column = 0;
     for (Feed feed : routine.feeds()) {
@@ -117,13 +155,13 @@ final class Packer {
     return badRow(0, readers.length, problem);
   }
 
-  Optional<List<Shape>> shapesIfGood(InternalRow row) {
+  Optional<Layout> layoutIfGood(InternalRow row) {
     if (hasNull(row)) {
       return Optional.empty();
     }
     try {
       measure(row);
-      return Optional.of(inputShapes());
+      return Optional.of(layout());
     } catch (KernelException bad) {
       return Optional.empty();
     }
@@ -133,10 +171,19 @@ final class Packer {
   void pack(InternalRow row, Lane lane) {
     int column = 0;
     try {
-      for (int input = 0; input < ends.length; input++) {
+      for (int input = 0, nextIndices = ends.length; input < ends.length; input++) {
         HostBuffer target = lane.input(input);
-        for (int at = lane.rowCount() * lane.valuesPerRow(input); column < ends[input]; column++) {
-          at = readers[column].copy(row, target, at);
+        int at = lane.rowCount() * lane.valuesPerRow(input);
+        IntBuffer indices = isSparse(input) ? lane.input(nextIndices++).ints() : null;
+        for (int first = 0; column < ends[input]; column++) {
+          TensorReader reader = readers[column];
+          if (indices == null) {
+            at = reader.copy(row, target, at);
+          } else {
+            reader.copyEntries(row, target, indices, at, first);
+            at += reader.entryCount();
+            first += reader.size();
+          }
         }
       }
     } catch (KernelException malformed) {

@@ -61,6 +61,12 @@ public record Placement(
             && (context.isLocal() ? Dispatcher.hasGpu() : context.conf().contains(TASK_GPUS)));
   }
 
+  /** Whether a row is sure to get the same bits again. A GPU's depend on its batch. */
+  public boolean isBitStable(SparkContext context) {
+    return device.equals(DeviceChoice.CPU)
+        || (device.equals(DeviceChoice.AUTO) && !expectsGpus(context));
+  }
+
   /** In local mode the JVM outlives the context, so what GPUs keep for reuse must go with it. */
   public static void releaseGpusOnStop(SparkContext context) {
     if (context.isLocal() && WATCHED.add(context)) {

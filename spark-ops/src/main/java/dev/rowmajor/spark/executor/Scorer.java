@@ -4,7 +4,6 @@ import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.runtime.Program;
-import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.executor.Settings.BadRows;
 import java.nio.IntBuffer;
@@ -144,9 +143,10 @@ final class Scorer {
     IntBuffer lengths = packer.lengths();
     Lane lane = lanes.get(lengths);
     if (lane == null) {
-      List<Shape> shapes = packer.inputShapes();
+      Layout layout = packer.layout();
       closeIdleLanesOverTheLimits();
-      Program program = Dispatcher.shared().open(routine.graph(), shapes, placement.options());
+      Program program =
+          Dispatcher.shared().open(layout.graph(routine), layout.shapes(), placement.options());
 
       lane = new Lane(program, Math.min(rowLimit, CAUTIOUS_ROWS), lanes.size() + 1);
       lanes.put(lengths, lane);

@@ -1,6 +1,5 @@
 package dev.rowmajor.spark.executor;
 
-import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.column.ResultColumn;
 import dev.rowmajor.spark.executor.Settings.BadRows;
 import java.io.Serializable;
@@ -21,10 +20,10 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 public final class Window {
   /** A call, and where the rows have its columns. */
   public record Work(Routine routine, List<BoundReference> columns) implements Serializable {
-    /** The shapes of the graph's inputs for the first of some rows that is neither null nor bad. */
-    public Optional<List<Shape>> firstShapes(List<InternalRow> rows) {
+    /** The layout of the first of some rows that is neither null nor bad. */
+    public Optional<Layout> firstLayout(List<InternalRow> rows) {
       Packer packer = new Packer(routine, columns);
-      return rows.stream().flatMap(row -> packer.shapesIfGood(row).stream()).findFirst();
+      return rows.stream().flatMap(row -> packer.layoutIfGood(row).stream()).findFirst();
     }
   }
 

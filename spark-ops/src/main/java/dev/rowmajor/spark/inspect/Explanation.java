@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.tensor.Shape;
+import dev.rowmajor.spark.executor.Layout;
 import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Routine;
 import dev.rowmajor.spark.executor.Window;
@@ -42,11 +43,15 @@ public final class Explanation {
 
   public static String of(Dataset<?> query) {
     SparkSession session = query.sparkSession();
-    Explanation explanation = new Explanation(session);
-    Catalyst.inSession(session, () -> explanation.visit(query.queryExecution().optimizedPlan()));
-    return explanation.sections.isEmpty()
+    return Catalyst.inSession(
+        session, () -> new Explanation(session).describe(query.queryExecution().optimizedPlan()));
+  }
+
+  private String describe(LogicalPlan plan) {
+    visit(plan);
+    return sections.isEmpty()
         ? "No call is left to the executors. Calls that are unused, cached, or directly on a local collection do not appear.\n"
-        : String.join("\n", explanation.sections);
+        : String.join("\n", sections);
   }
 
   private void visit(LogicalPlan node) {
@@ -76,9 +81,9 @@ public final class Explanation {
     Routine routine = call.routine();
     List<Shape> declared = routine.graph().inputs().stream().map(in -> in.type().shape()).toList();
     if (declared.stream().allMatch(Shape::isFixed)) {
-      return ask(routine, declared, placement);
+      return ask(routine, new Layout(declared, List.of()), placement);
     }
-    Optional<List<Shape>> sampled;
+    Optional<Layout> sampled;
     try {
       sampled = sample(call, node);
     } catch (Exception failure) {
@@ -87,10 +92,10 @@ public final class Explanation {
           + " Reading some failed: "
           + String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
     }
-    return sampled.map(shapes -> ask(routine, shapes, placement)).orElse(NO_ROW);
+    return sampled.map(layout -> ask(routine, layout, placement)).orElse(NO_ROW);
   }
 
-  private Optional<List<Shape>> sample(TensorCall call, LogicalPlan node) {
+  private Optional<Layout> sample(TensorCall call, LogicalPlan node) {
     Optional<LogicalPlan> input =
         Scala.list(node.children()).stream()
             .filter(child -> !child.isStreaming() && call.references().subsetOf(child.outputSet()))
@@ -108,15 +113,15 @@ public final class Explanation {
             .executePlan(new Project(Scala.seq(columns), input.get()), CommandExecutionMode.SKIP())
             .executedPlan();
     return new Window.Work(call.routine(), Catalyst.bind(Scala.list(plan.output()), plan))
-        .firstShapes(List.of(plan.executeTake(SAMPLE_ROWS)));
+        .firstLayout(List.of(plan.executeTake(SAMPLE_ROWS)));
   }
 
-  private String ask(Routine routine, List<Shape> shapes, Placement placement) {
+  private String ask(Routine routine, Layout layout, Placement placement) {
     routine.broadcast();
     Placement.releaseGpusOnStop(session.sparkContext());
     Map<String, List<String>> executorsByAnswer = new LinkedHashMap<>();
     Poll.ask(
-            session.sparkContext(), () -> List.of(List.of(explainHere(routine, shapes, placement))))
+            session.sparkContext(), () -> List.of(List.of(explainHere(routine, layout, placement))))
         .forEach(
             (executor, answer) ->
                 executorsByAnswer
@@ -130,14 +135,15 @@ public final class Explanation {
                 "executor %s, for rows of %s:\n%s"
                     .formatted(
                         String.join(", ", group.getValue()),
-                        shapes.stream().map(Shape::toString).collect(joining(" and ")),
+                        layout.shapes().stream().map(Shape::toString).collect(joining(" and ")),
                         group.getKey().indent(2)))
         .collect(joining());
   }
 
-  private static String explainHere(Routine routine, List<Shape> shapes, Placement placement) {
+  private static String explainHere(Routine routine, Layout layout, Placement placement) {
     try {
-      return Dispatcher.shared().explain(routine.graph(), shapes, placement.options());
+      return Dispatcher.shared()
+          .explain(layout.graph(routine), layout.shapes(), placement.options());
     } catch (KernelException failure) {
       return "would fail: " + failure.getMessage();
     }

@@ -64,12 +64,8 @@ public final class Catalyst {
   }
 
   /** Runs an action with a session's settings in force. */
-  public static void inSession(SparkSession session, Runnable action) {
-    session.withActive(
-        () -> {
-          action.run();
-          return true;
-        });
+  public static <T> T inSession(SparkSession session, Supplier<T> action) {
+    return session.withActive(action::get);
   }
 
   /** What {@code DESCRIBE FUNCTION} shows; {@code usage} follows the name. */
