@@ -8,12 +8,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
@@ -45,6 +47,38 @@ final class Aggregates {
       Extraction.add(output, new Project(Scala.seq(over), bare));
     }
     return output;
+  }
+
+  /**
+   * Grouping sets copy each row once for each set, so their calls are batched under the copying.
+   */
+  static Frontier rebuild(Aggregate aggregate, Expand expand, Frontier input) {
+    // The columns that the copies change have identities of their own, which the input lacks.
+    Hoister hoister = new Hoister(input, List.of());
+    LogicalPlan hoisted =
+        aggregate.mapExpressions(
+            column -> column.deterministic() ? rewriteFunctions(column, hoister) : column);
+    Extraction.add(input, expand);
+    Expand copies = (Expand) input.finish();
+    List<Attribute> added =
+        Scala.list(copies.child().output()).stream()
+            .filter(column -> hoisted.references().contains(column))
+            .filter(column -> !copies.outputSet().contains(column))
+            .toList();
+    Expand widened =
+        new Expand(
+            Scala.seq(
+                Scala.list(copies.projections()).stream()
+                    .map(copy -> Aggregates.<Expression>concat(Scala.list(copy), added))
+                    .toList()),
+            concat(Scala.list(copies.output()), added),
+            copies.child());
+    return rebuild((Aggregate) hoisted, new Frontier(input.calls, widened, Set.of()));
+  }
+
+  private static <T> scala.collection.immutable.List<T> concat(
+      List<? extends T> first, List<? extends T> second) {
+    return Scala.seq(Stream.<T>concat(first.stream(), second.stream()).toList());
   }
 
   private static boolean hasCallOutsideFunctions(Expression expression) {

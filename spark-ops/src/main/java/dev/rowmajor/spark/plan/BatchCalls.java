@@ -30,17 +30,20 @@ final class BatchCalls extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     // A correlated subquery becomes a join, and comes here again as part of the outer plan.
     boolean premature = plan instanceof Subquery subquery && subquery.correlated();
-    if (premature || !Calls.in(plan) || !Settings.BATCHING.get()) {
+    if (premature || !Calls.in(plan)) {
       return plan;
     }
+    LogicalPlan keyed = Catalyst.mapUp(plan, SortKeys::precompute);
+    return Settings.BATCHING.get() ? batchAll(keyed) : fuse(keyed, /* absorbCalls= */ false);
+  }
+
+  private static LogicalPlan batchAll(LogicalPlan plan) {
     Calls calls = new Calls(plan);
     LogicalPlan extracted =
         new Extraction(calls).exactly(Catalyst.mapUp(plan, BatchCalls::limitFirst));
     LogicalPlan batched =
         calls.anyScheduled() ? Catalyst.mapUp(prune(extracted), node -> batch(node, calls)) : plan;
-    return Catalyst.mapUp(
-        batched,
-        node -> node instanceof TensorBatch ? node : node.mapExpressions(BatchCalls::fuse));
+    return fuse(batched, /* absorbCalls= */ true);
   }
 
   /** Applies a limit before the calls above it, since a batch would score rows beyond it. */
@@ -96,12 +99,23 @@ final class BatchCalls extends Rule<LogicalPlan> {
   }
 
   /** A call that runs a row at a time gains from fusion too, and sheds its literals from tasks. */
-  private static Expression fuse(Expression expression) {
+  private static LogicalPlan fuse(LogicalPlan plan, boolean absorbCalls) {
+    return Catalyst.mapUp(
+        plan,
+        node ->
+            node instanceof TensorBatch
+                ? node
+                : node.mapExpressions(root -> fuse(root, absorbCalls)));
+  }
+
+  private static Expression fuse(Expression expression, boolean absorbCalls) {
     if (!Calls.in(expression)) {
       return expression;
     }
     Expression fused =
-        expression instanceof TensorCall call ? Fusion.fuse(call, inner -> true) : expression;
-    return fused.mapChildren(BatchCalls::fuse);
+        expression instanceof TensorCall call
+            ? Fusion.fuse(call, inner -> absorbCalls)
+            : expression;
+    return fused.mapChildren(child -> fuse(child, absorbCalls));
   }
 }

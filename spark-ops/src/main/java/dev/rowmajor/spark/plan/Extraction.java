@@ -67,6 +67,11 @@ final class Extraction {
       Frontier frontier = visit(node.children().head(), files);
       add(frontier, node);
       return frontier;
+    } else if (node instanceof Aggregate aggregate
+        && aggregate.child() instanceof Expand expand
+        && files.isEmpty()
+        && Catalyst.expressions(expand).noneMatch(Guards::readsCurrentFile)) {
+      return Aggregates.rebuild(aggregate, expand, visit(expand.child(), files));
     } else if (node instanceof Aggregate aggregate) {
       return Aggregates.rebuild(aggregate, visit(aggregate.child(), files));
     } else if (node instanceof Expand) {

@@ -32,6 +32,7 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.QuaternaryExpression;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.TernaryExpression;
 import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.expressions.UnaryExpression;
@@ -68,6 +69,7 @@ final class Guards {
           InvokeLike.class,
           ScalaUDF.class,
           PythonUDF.class,
+          SortOrder.class,
           Generator.class,
           AggregateFunction.class);
 

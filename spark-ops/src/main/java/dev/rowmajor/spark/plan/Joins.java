@@ -36,7 +36,7 @@ final class Joins {
     boolean afterMatch = false;
     for (Expression term : terms) {
       boolean twoSided = !left.canCompute(term) && !right.canCompute(term);
-      boolean isKey = term instanceof EqualTo || term instanceof EqualNullSafe;
+      boolean isKey = isKey(term, left, right) || isKey(term, right, left);
       if (!twoSided || isKey || !afterMatch || (lifted.isEmpty() && !Calls.in(term))) {
         kept.add(hoist(right, kept, hoist(left, kept, term)));
       } else if (join.joinType() instanceof InnerLike) {
@@ -67,6 +67,12 @@ final class Joins {
         .reduce(And::new)
         .ifPresent(all -> Extraction.add(joined, new Filter(all, rebuilt)));
     return joined;
+  }
+
+  private static boolean isKey(Expression term, Frontier first, Frontier second) {
+    return (term instanceof EqualTo || term instanceof EqualNullSafe)
+        && first.canCompute(term.children().head())
+        && second.canCompute(term.children().last());
   }
 
   private static Expression hoist(Frontier side, List<Expression> earlier, Expression term) {

@@ -3,10 +3,12 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys$;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -25,26 +27,44 @@ final class KeepDynamicPruning extends Rule<LogicalPlan> {
   }
 
   private static LogicalPlan update(LogicalPlan node) {
-    return node instanceof Join join
-        ? join.withNewChildren(
-            Scala.seq(
-                List.of(update(join.left(), join.right()), update(join.right(), join.left()))))
-        : node;
+    if (!(node instanceof Join join)) {
+      return node;
+    }
+    var equalities = ExtractEquiJoinKeys$.MODULE$.unapply(join);
+    if (equalities.isEmpty()) {
+      return node;
+    }
+    return join.withNewChildren(
+        Scala.seq(
+            List.of(
+                update(join.left(), join.right(), Scala.list(equalities.get()._3())),
+                update(join.right(), join.left(), Scala.list(equalities.get()._2())))));
   }
 
-  private static LogicalPlan update(LogicalPlan pruned, LogicalPlan other) {
+  private static LogicalPlan update(LogicalPlan pruned, LogicalPlan other, List<Expression> keys) {
     return Catalyst.mapUp(
         pruned,
-        node -> node instanceof Filter ? node.mapExpressions(term -> update(term, other)) : node);
+        node ->
+            node instanceof Filter ? node.mapExpressions(term -> update(term, other, keys)) : node);
   }
 
-  private static Expression update(Expression term, LogicalPlan other) {
-    if (term instanceof DynamicPruningSubquery pruning) {
-      AttributeSet keys = AttributeSet.apply(pruning.buildKeys());
-      return keys.nonEmpty() && keys.subsetOf(other.outputSet())
-          ? pruning.withNewPlan(other)
-          : term;
+  private static Expression update(Expression term, LogicalPlan other, List<Expression> keys) {
+    if (term instanceof DynamicPruningSubquery pruning && isBuiltFrom(pruning, other, keys)) {
+      return Catalyst.<Expression>replace(
+          pruning.withNewPlan(other), /* field= */ 2, Scala.seq(keys));
     }
-    return term instanceof And ? term.mapChildren(part -> update(part, other)) : term;
+    return term instanceof And ? term.mapChildren(part -> update(part, other, keys)) : term;
+  }
+
+  /** Whether it has this side's keys, in which columns may since have taken the calls' places. */
+  private static boolean isBuiltFrom(
+      DynamicPruningSubquery pruning, LogicalPlan side, List<Expression> keys) {
+    List<Expression> old = Scala.list(pruning.buildKeys());
+    AttributeSet columns = AttributeSet.apply(pruning.buildKeys());
+    return columns.nonEmpty()
+        && side.exists(node -> columns.subsetOf(node.outputSet()))
+        && old.size() == keys.size()
+        && IntStream.range(0, old.size())
+            .allMatch(key -> Calls.in(old.get(key)) || old.get(key).semanticEquals(keys.get(key)));
   }
 }

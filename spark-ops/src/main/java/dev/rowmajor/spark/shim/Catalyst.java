@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.unsafe.Platform;
 import scala.Option;
@@ -98,7 +99,7 @@ public final class Catalyst {
   }
 
   /** A node with another value for one of its fields, whose number differs between releases. */
-  public static LogicalPlan replace(LogicalPlan node, int field, Object value) {
+  public static <T extends TreeNode<T>> T replace(T node, int field, Object value) {
     Object[] fields = new Object[node.productArity()];
     Arrays.setAll(fields, index -> index == field ? value : node.productElement(index));
     return node.makeCopy(fields);
