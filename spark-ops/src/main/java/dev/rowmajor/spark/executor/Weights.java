@@ -7,6 +7,8 @@ import dev.rowmajor.kernels.tensor.TensorType;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.Objects;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
@@ -24,8 +26,14 @@ public final class Weights implements Serializable {
   /** The one tensor of each content that is in use in this JVM. */
   private static final Cache<String, Tensor> TENSORS = Caffeine.newBuilder().weakValues().build();
 
-  /** Spark's cleaner removes a broadcast once its tensor, and so its entry here, has gone. */
-  private static final Cache<Tensor, Shipment> SHIPMENTS = Caffeine.newBuilder().weakKeys().build();
+  private static final Cache<Tensor, Shipment> SHIPMENTS =
+      Caffeine.newBuilder().weakKeys().weakValues().build();
+
+  /**
+   * Holds each shipment until its tensor has gone, whereupon Spark removes the broadcast. A cache
+   * would let go only when it is next used, which in an idle session is never.
+   */
+  private static final Cleaner KEEPER = Cleaner.create();
 
   private final String digest;
   private final TensorType type;
@@ -70,9 +78,12 @@ public final class Weights implements Serializable {
     if (earlier != null && earlier.applicationId().equals(context.applicationId())) {
       return earlier;
     }
-    return new Shipment(
-        context.applicationId(),
-        context.broadcast(TensorChunks.write(tensor), ClassTag$.MODULE$.apply(byte[][].class)));
+    Shipment shipment =
+        new Shipment(
+            context.applicationId(),
+            context.broadcast(TensorChunks.write(tensor), ClassTag$.MODULE$.apply(byte[][].class)));
+    KEEPER.register(tensor, () -> Reference.reachabilityFence(shipment));
+    return shipment;
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {
