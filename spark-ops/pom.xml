@@ -16,6 +16,8 @@
   <properties>
     <!-- Each Spark line builds in its own folder, so neither ever sees the other's classes. -->
     <line.directory>${project.build.directory}/${spark.line}</line.directory>
+    <skipped.tag>slow</skipped.tag>
+    <skip.huge>false</skip.huge>
   </properties>
 
   <dependencies>
@@ -184,6 +186,7 @@
         </executions>
         <configuration>
           <argLine>${spark.jvm.options} -Xmx2g</argLine>
+          <excludedGroups>${skipped.tag}</excludedGroups>
           <!-- A JVM finds its GPUs once, and a test may break them for good. -->
           <reuseForks>false</reuseForks>
           <forkCount>2</forkCount>
@@ -203,4 +206,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <properties>
+        <skipped.tag>huge</skipped.tag>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <!-- Alone, since its driver and its executor take 16 GiB between them. -->
+              <execution>
+                <id>huge</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <skipITs>${skip.huge}</skipITs>
+                  <argLine>${spark.jvm.options} -Xmx6g</argLine>
+                  <groups>huge</groups>
+                  <excludedGroups combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>spark3</id>
+      <properties>
+        <skip.huge>true</skip.huge>
+      </properties>
+    </profile>
+  </profiles>
 </project>

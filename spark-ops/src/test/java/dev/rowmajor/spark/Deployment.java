@@ -55,6 +55,12 @@ enum Deployment {
   /** Starts two executors that can see the test GPU, and installs Rowmajor. */
   static SparkSession startCluster(Path home, int cores, Map<String, String> settings)
       throws IOException, TimeoutException {
+    return startCluster(home, 2, cores, 1024, settings);
+  }
+
+  static SparkSession startCluster(
+      Path home, int executors, int cores, int heapMebibytes, Map<String, String> settings)
+      throws IOException, TimeoutException {
     // Workers need a home, though not a distribution in it.
     Files.createDirectories(home.resolve("jars"));
     System.setProperty("spark.test.home", home.toString());
@@ -73,7 +79,9 @@ enum Deployment {
             .collect(joining(" "));
 
     SparkSession.Builder builder =
-        Sessions.builder("local-cluster[2," + cores + ",1024]", settings)
+        Sessions.builder(
+                "local-cluster[%d,%d,%d]".formatted(executors, cores, heapMebibytes), settings)
+            .config("spark.executor.memory", heapMebibytes + "m")
             .config("spark.jars", String.join(",", jars))
             .config("spark.executor.extraClassPath", classPath)
             .config("spark.executor.extraJavaOptions", modules + " -XX:+UseSerialGC")
@@ -82,7 +90,8 @@ enum Deployment {
     TestGpu.environment()
         .forEach((name, value) -> builder.config("spark.executorEnv." + name, value));
     SparkSession spark = builder.getOrCreate();
-    TestUtils$.MODULE$.waitUntilExecutorsUp(spark.sparkContext(), 2, TimeUnit.MINUTES.toMillis(2));
+    TestUtils$.MODULE$.waitUntilExecutorsUp(
+        spark.sparkContext(), executors, TimeUnit.MINUTES.toMillis(2));
     Rowmajor.install(spark);
     return spark;
   }
