@@ -20,13 +20,17 @@ final class Race {
   }
 
   static final int SMALL_ROWS = 1000;
-  private static final int WARM_ROUNDS = 2;
-  private static final int ROUNDS = 5;
+  static final int WARM_ROUNDS = 2;
+  static final int ROUNDS = 5;
 
   private Race() {}
 
   /** Prints the table's heading, and runs the meeting in a quiet session. */
   static void open(Meeting meeting) throws IOException {
+    open("thousand rows a second      peer       SQL  ratio  DataFrame  ratio  spread", meeting);
+  }
+
+  static void open(String heading, Meeting meeting) throws IOException {
     SparkSession spark =
         SparkSession.builder()
             .config("spark.ui.enabled", false)
@@ -35,8 +39,7 @@ final class Race {
     Rowmajor.install(spark);
     Path directory = Files.createTempDirectory("rowmajor-bench");
     try {
-      System.out.println(
-          "thousand rows a second      peer       SQL  ratio  DataFrame  ratio  spread");
+      System.out.println(heading);
       meeting.hold(spark, directory);
     } finally {
       spark.stop();
