@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import sys
 
 from pyspark.errors import AnalysisException
@@ -23,6 +24,7 @@ def check(query: DataFrame, expected: list[object]) -> None:
 
 
 def check_refused(query: DataFrame, function: str) -> None:
+    logging.disable(logging.ERROR)  # The client would log the expected error at length.
     try:
         query.collect()
     except AnalysisException as error:

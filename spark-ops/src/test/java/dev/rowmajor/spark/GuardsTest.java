@@ -60,7 +60,7 @@ final class GuardsTest extends QueryShapeTest {
     Outcome plain = run("SELECT id, IF(rand(7) < 0.5, float(id + 12), -1) FROM t");
     assertThat(outcome.text()).isEqualTo(plain.text());
     assertThat(outcome.report().rowsScored())
-        .isIn(0L, plain.text().stream().filter(row -> !row.endsWith("-1.0")).count());
+        .isEqualTo(plain.text().stream().filter(row -> !row.endsWith("-1.0")).count());
   }
 
   @Test
