@@ -74,6 +74,7 @@ public final class Weights implements Serializable {
     }
   }
 
+  @SuppressWarnings("ReachabilityFenceUsage") // The action is there only to hold the shipment.
   private static Shipment ship(SparkContext context, Tensor tensor, @Nullable Shipment earlier) {
     if (earlier != null && earlier.applicationId().equals(context.applicationId())) {
       return earlier;
