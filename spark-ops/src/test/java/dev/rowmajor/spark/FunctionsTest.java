@@ -195,6 +195,6 @@ final class FunctionsTest extends LocalSparkTest {
     assertThat(run(Route.COLUMNS, "SELECT " + F + " FROM t").text())
         .containsExactly("[13.0, 27.0]");
     assertThat(spark.experimental().extraStrategies().size()).isZero();
-    assertThat(spark.experimental().extraOptimizations().size()).isEqualTo(2);
+    assertThat(spark.experimental().extraOptimizations().size()).isEqualTo(3);
   }
 }

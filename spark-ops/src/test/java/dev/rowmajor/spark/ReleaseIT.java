@@ -26,11 +26,13 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Only the simulator can count what a task leaves behind on a GPU. */
 @Timeout(120)
+@Tag("slow")
 final class ReleaseIT {
   private static final BlockingQueue<Long> STALLED_TASKS = new LinkedBlockingQueue<>();
 

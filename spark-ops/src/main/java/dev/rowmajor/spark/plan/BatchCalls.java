@@ -33,7 +33,8 @@ final class BatchCalls extends Rule<LogicalPlan> {
     if (premature || !Calls.in(plan)) {
       return plan;
     }
-    LogicalPlan keyed = Catalyst.mapUp(plan, SortKeys::precompute);
+    LogicalPlan keyed =
+        Catalyst.mapUp(Catalyst.mapUp(plan, CommonExpressions::inline), SortKeys::precompute);
     return Settings.BATCHING.get() ? batchAll(keyed) : fuse(keyed, /* absorbCalls= */ false);
   }
 

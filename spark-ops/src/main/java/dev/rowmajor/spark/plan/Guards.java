@@ -3,6 +3,7 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.expression.TensorCall;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.ArrayJoin;
 import org.apache.spark.sql.catalyst.expressions.ArraysZip;
 import org.apache.spark.sql.catalyst.expressions.BinaryExpression;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -32,6 +33,7 @@ import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.QuaternaryExpression;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
+import org.apache.spark.sql.catalyst.expressions.Sequence;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.TernaryExpression;
 import org.apache.spark.sql.catalyst.expressions.TryEval;
@@ -46,8 +48,7 @@ import org.apache.spark.sql.catalyst.expressions.objects.InvokeLike;
  */
 final class Guards {
   private static final List<Class<?>> ONLY_FIRST =
-      List.of(
-          ConditionalExpression.class, And.class, Or.class, In.class, HigherOrderFunction.class);
+      List.of(ConditionalExpression.class, And.class, Or.class, In.class);
 
   private static final List<Class<?>> ALL =
       List.of(
@@ -64,6 +65,8 @@ final class Guards {
           FormatString.class,
           HashExpression.class,
           ArraysZip.class,
+          ArrayJoin.class,
+          Sequence.class,
           Greatest.class,
           Least.class,
           InvokeLike.class,
@@ -79,6 +82,9 @@ final class Guards {
   static int unguardedChildren(Expression parent) {
     if (parent instanceof AggregateExpression aggregate) {
       return aggregate.filter().isEmpty() ? 1 : 0;
+    }
+    if (parent instanceof HigherOrderFunction function) {
+      return function.arguments().size();
     }
     if (ONLY_FIRST.stream().anyMatch(kind -> kind.isInstance(parent))) {
       return 1;

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 
 /**
@@ -63,8 +64,7 @@ final class Hoister {
 
   private Expression rewrite(Expression expression, Expression gate) {
     if (expression instanceof TensorCall || Guards.readsCurrentFile(expression)) {
-      Optional<Attribute> known =
-          frontier.find(expression).or(() -> frontier.find(under(gate, expression)));
+      Optional<Attribute> known = find(expression, gate);
       if (known.isPresent()) {
         return known.get();
       }
@@ -73,6 +73,13 @@ final class Hoister {
         && !gate.equals(UNKNOWN)
         && frontier.canCompute(call)) {
       return schedule(call, gate);
+    }
+    if ((expression instanceof And || expression instanceof Or)
+        && expression.children().head().getClass() == expression.getClass()
+        && Calls.in(expression.children().last())
+        && !gate.equals(UNKNOWN)
+        && frontier.canCompute(expression)) {
+      return rewrite(groupedRight(expression), gate);
     }
     List<Expression> children = new ArrayList<>(Scala.list(expression.children()));
     if (expression instanceof AggregateExpression && children.size() == 2) {
@@ -86,6 +93,21 @@ final class Hoister {
       }
     }
     return expression.withNewChildren(Scala.seq(children));
+  }
+
+  /** A column that has the value for all rows, or for those of this gate or of one around it. */
+  private Optional<Attribute> find(Expression value, Expression gate) {
+    Optional<Attribute> wider =
+        gate instanceof And narrowed ? find(value, narrowed.left()) : frontier.find(value);
+    return wider.or(() -> frontier.find(under(gate, value)));
+  }
+
+  /** Makes {@code (a AND b) AND c} into {@code a AND (b AND c)}, where c's gate lies inside b's. */
+  private static Expression groupedRight(Expression outer) {
+    Expression inner = outer.children().head();
+    Expression rest =
+        outer.withNewChildren(Scala.seq(List.of(inner.children().last(), outer.children().last())));
+    return inner.withNewChildren(Scala.seq(List.of(inner.children().head(), rest)));
   }
 
   /** An aggregate function, and then its filter. */
