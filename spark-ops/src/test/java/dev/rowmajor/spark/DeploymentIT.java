@@ -1,10 +1,10 @@
 package dev.rowmajor.spark;
 
 import static java.util.stream.Collectors.toSet;
+import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.size;
+import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.udf;
-import static org.apache.spark.sql.functions.when;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowmajor.kernels.tensor.ElementType;
@@ -150,10 +150,10 @@ final class DeploymentIT {
 
   @Test
   void weightsReachCallsThatRunARowAtATime() {
-    Column score = functions.dense(col("pixels"), filled(3, 64, 0));
-    Outcome outcome =
-        Outcome.of(digits.cases(spark).select(when(size(col("pixels")).equalTo(64), score)));
-    assertThat(outcome.text()).hasSize(Digits.CASES).containsOnly("[0.0, 0.0, 0.0]");
+    Column scores =
+        transform(array(col("pixels")), pixels -> functions.dense(pixels, filled(3, 64, 0)));
+    Outcome outcome = Outcome.of(digits.cases(spark).select(scores));
+    assertThat(outcome.text()).hasSize(Digits.CASES).containsOnly("[[0.0, 0.0, 0.0]]");
     assertThat(outcome.batches()).isEmpty();
   }
 
