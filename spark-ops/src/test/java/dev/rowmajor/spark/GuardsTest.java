@@ -22,6 +22,12 @@ final class GuardsTest extends QueryShapeTest {
           750 | SELECT id FROM t WHERE size(r) = 1 OR ${r}[0] > 500
           750 | SELECT coalesce(IF(size(r) = 1, 0, NULL), ${r}[0]) FROM t
           750 | SELECT sum(${r}[0]) FILTER (WHERE size(r) = 2), count(*) FROM t
+          750 | SELECT sum(${r}[0]) FILTER (WHERE size(r) = 2), count(DISTINCT k), count(DISTINCT id) FROM t
+          750 | SELECT k, count(DISTINCT ${r}[0]) FILTER (WHERE size(r) = 2), sum(id) FROM t GROUP BY k
+          750 | SELECT sum(DISTINCT ${r}[0]) FILTER (WHERE id % 4 = 1), avg(DISTINCT ${r}[0]) FILTER (WHERE id % 4 > 1) FROM t
+          750 | SELECT count_if(size(r) = 2 AND ${r}[0] > 500) FROM t
+          750 | SELECT IF(id % 4 = 1, ${r}, r), IF(size(r) = 2, ${r}, x) FROM t
+          1000 | SELECT $ FROM t WHERE k < 5 OR $[0] > 500
           750 | SELECT IF(nullif(size(r), 1) = 2, ${r}[0], -1) FROM t
           750 | SELECT IF(size(r) = 2, ${r}[0] + ${r}[1], 0) FROM t
           750 | SELECT id FROM t ORDER BY IF(size(r) = 2, ${r}[0], 0), id LIMIT 300
@@ -41,6 +47,8 @@ final class GuardsTest extends QueryShapeTest {
         "SELECT IF($[0] % 4 = 0, NULL, ${r}) FROM t",
         "SELECT IF(size(r) = 2, ${r}, r), IF(id % 4 = 1, ${r}, x) FROM t",
         "SELECT IF(k < 5, $, r), $ FROM t",
+        "SELECT count(DISTINCT $[0]) FILTER (WHERE k = 2), sum(DISTINCT $[0]), max($[0]) FROM t",
+        "SELECT $[1], count(DISTINCT $[1]) FILTER (WHERE k = 2) FROM t GROUP BY 1",
         "SELECT id % 4, IF(min(size(r)) = 2, ${max(r)}, NULL) FROM t GROUP BY 1",
         "SELECT k, max(${r}) FILTER (WHERE size(r) = 2 AND k > 2) FROM t GROUP BY CUBE(k)",
         "SELECT id FROM t JOIN d ON id = key + 1 AND ${r}[0] > key",

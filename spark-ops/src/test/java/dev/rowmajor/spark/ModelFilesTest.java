@@ -91,6 +91,18 @@ final class ModelFilesTest extends LocalSparkTest {
   }
 
   @Test
+  void aQueryNeverTakesTensorsFromTwoVersionsOfAFile() throws IOException {
+    Path weights = digits.folder().resolve("weights.safetensors");
+    ChangingFileSystem.install(
+        opens -> Files.setLastModifiedTime(weights, FileTime.fromMillis(1000)));
+    assertRefused(
+        "SELECT tensor('%1$s', '0.weight'), predict('changing:%2$s', NULL), tensor('%1$s', '0.bias')"
+            .formatted(weights, digits.file(MODEL)),
+        "weights.safetensors",
+        "changed between two calls");
+  }
+
+  @Test
   void aModelThatKeepsChangingIsRefused() {
     ChangingFileSystem.install(opens -> rewrite(weights, opens));
     assertThatThrownBy(this::loadWhileChanging)

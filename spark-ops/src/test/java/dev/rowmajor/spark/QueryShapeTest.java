@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class QueryShapeTest extends LocalSparkTest {
   private static final Pattern CALL = Pattern.compile("\\$(?:\\{(.*?)})?");
   private static final String ARITHMETIC =
-      "IF(x IS NULL, NULL, array(x[0] + 2 * x[1] + 10, 3 * x[0] + 4 * x[1] + 20))";
+      "IF(x IS NULL, NULL, array(x[0] + 2 * get(x, 1) + 10, 3 * x[0] + 4 * get(x, 1) + 20))";
 
   @TempDir static Path tables;
 

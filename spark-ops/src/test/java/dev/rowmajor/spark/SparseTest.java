@@ -18,7 +18,9 @@ import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.executor.PortableGraph;
 import dev.rowmajor.spark.expression.ModelLiteral;
 import dev.rowmajor.spark.expression.SqlFunction;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
@@ -27,6 +29,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +96,37 @@ final class SparseTest extends LocalSparkTest {
 
     assertThat(outcome.text()).hasSize(5).containsOnly(outcome.text().get(0));
     assertThat(outcome.numbers(1, 4)).containsExactly(474);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"COLUMNS", "ROWS"})
+  void dotProductsAndArgmaxReadOnlyTheEntries(Route route) {
+    Random random = new Random(20270102);
+    List<Row> rows = new ArrayList<>();
+    List<String> expected = new ArrayList<>();
+    for (int row = 0; row < 60; row++) {
+      Vector a = scattered(random);
+      Vector b = scattered(random);
+      rows.add(RowFactory.create(a, b));
+      expected.add("%s | %s | %s".formatted(a.dot(b), a.dot(a), a.toDense().argmax()));
+    }
+    DataType type = SQLDataTypes.VectorType();
+    table(spark.createDataFrame(rows, new StructType().add("a", type).add("b", type)));
+    Outcome outcome = run(route, "SELECT matmul(a, b), matmul(a, a), argmax(a) FROM t");
+    assertThat(outcome.text()).isEqualTo(expected);
+    assertThat(outcome.report().kernels())
+        .anyMatch(kernel -> kernel.contains("sparse.lookup"))
+        .anyMatch(kernel -> kernel.contains("sparse.argmax"));
+    assertThat(outcome.batches().get(0).metrics().apply("peak memory").value())
+        .isLessThan(Double.BYTES * (long) MILLION);
+  }
+
+  /** Whole values at some of the first indices. Often none is positive, or one is a stored zero. */
+  private static Vector scattered(Random random) {
+    int[] indices = random.ints(random.nextInt(40), 0, 40).distinct().sorted().toArray();
+    int bound = random.nextInt(4);
+    return Vectors.sparse(
+        MILLION, indices, random.ints(indices.length, -5, bound).asDoubleStream().toArray());
   }
 
   @Test

@@ -33,9 +33,11 @@ final class VectorRenderer extends JavaRenderer {
 
   VectorRenderer(Request request, VectorUnit unit) {
     super(expand(request.loopNest()), request.elementTypes(), JavaDialect.JAVA);
-    this.unit = unit;
+    // A sum across lanes rounds by their number, and x86 executors of either width must agree.
+    boolean sumsLanes = !nest.reductions().isEmpty() && !runsOnColumns();
+    this.unit = sumsLanes && unit.bits() > VectorUnit.AVX2.bits() ? VectorUnit.AVX2 : unit;
     this.type = nest.body().type();
-    this.lanes = unit.lanes(type);
+    this.lanes = this.unit.lanes(type);
     // Each copy of a loop's body has its loads and its step too, and the masked loop is one more.
     int affordable = MAX_OPERATIONS / (2 * operations(nest) + 4) - 1;
     this.unroll = Math.min(affordable, Mapping.or(request.mapping().unroll(), DEFAULT_UNROLL));
@@ -89,12 +91,16 @@ final class VectorRenderer extends JavaRenderer {
 
   @Override
   void body() {
-    // Where both fit, the longer axis fills more lanes. Only a row's own lengths may decide.
-    if (fitsColumns(nest) && (!fitsLines(nest) || isWide())) {
+    if (runsOnColumns()) {
       loops(nest.axes().subList(0, nest.axes().size() - 1), this::columns);
     } else {
       loops(nest.outer(), this::lines);
     }
+  }
+
+  /** Where both fit, the longer axis fills more lanes. Only a row's own lengths may decide. */
+  private boolean runsOnColumns() {
+    return fitsColumns(nest) && (!fitsLines(nest) || isWide());
   }
 
   private boolean isWide() {

@@ -7,24 +7,34 @@ import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Rewrites a graph to take some vectors as their entries alone, so that they are never expanded.
+ * Rewrites a graph to take some vectors as their entries alone, so that they are never expanded. A
+ * row's entries are in order of their indices, and end with at least one of padding.
  */
 public final class SparseInputs {
-  /** The index of an entry that only fills a row up to its length. */
-  public static final int PADDING = -1;
+  /** The index of an entry that only fills a row up to its length. Its value is 0. */
+  public static final int PADDING = Integer.MAX_VALUE;
+
+  private record Entries(Input indices, Input values) {}
+
+  private final Map<Value, Entries> sparse = new HashMap<>();
 
   private SparseInputs() {}
 
-  /** Whether an input is a vector that is only ever multiplied by constant matrices or vectors. */
+  /** Whether an input is a vector that nothing turns into another of its size, or reads whole. */
   public static boolean canTake(Graph graph, Input input) {
-    long products =
-        graph.calls().stream().filter(call -> weightsFor(input, call).isPresent()).count();
-    return input.type().shape().rank() == 1 && products == graph.useCount(input);
+    long uses = 0;
+    for (Call call : graph.calls()) {
+      for (int side = 0; side < call.operands().size(); side++) {
+        uses += call.operands().get(side).equals(input) && readsEntries(call, side) ? 1 : 0;
+      }
+    }
+    return input.type().shape().rank() == 1 && uses == graph.useCount(input);
   }
 
   /**
@@ -32,49 +42,58 @@ public final class SparseInputs {
    * further inputs, in the same order, after all the others.
    */
   public static Graph rewrite(Graph graph, List<Integer> positions) {
+    SparseInputs rewriter = new SparseInputs();
     List<Input> inputs = new ArrayList<>(graph.inputs());
-    Graph current = graph;
     for (int position : positions) {
       Input dense = inputs.get(position);
       Input values = new Input(dense.name(), dense.type().withShape(Shape.of(Shape.FREE)));
       Input indices = new Input(dense.name(), TensorType.of(ElementType.INT32, Shape.FREE));
-      List<Input> before = Stream.concat(inputs.stream(), Stream.of(values, indices)).toList();
-      Graph rewritten =
-          new Graph(before, current.outputs())
-              .rewrite(
-                  (original, call) ->
-                      weightsFor(dense, call)
-                          .map(weights -> multiply(call, indices, values, weights))
-                          .orElse(call));
+      rewriter.sparse.put(dense, new Entries(indices, values));
       inputs.set(position, values);
       inputs.add(indices);
-      current = new Graph(inputs, rewritten.outputs());
     }
-    return current;
+    List<Input> both = Stream.concat(graph.inputs().stream(), inputs.stream()).distinct().toList();
+    Graph rewritten =
+        new Graph(both, graph.outputs()).rewrite((before, call) -> rewriter.apply(call));
+    return new Graph(inputs, rewritten.outputs());
   }
 
-  /** The other side of a product with a vector, as a row of outputs for each of its indices. */
-  private static Optional<Value> weightsFor(Input vector, Call call) {
-    int side = call.operands().indexOf(vector);
-    if (!(call.operator() instanceof MatrixProduct product) || side < 0 || side > 1) {
-      return Optional.empty();
+  private static boolean readsEntries(Call call, int side) {
+    if (call.operator() instanceof MatrixProduct && side < 2) {
+      Shape other = call.operands().get(1 - side).type().shape();
+      return other.rank() == 1 || (other.rank() == 2 && other.isFixed());
     }
-    Value weights = call.operands().get(1 - side);
-    Shape shape = weights.type().shape();
-    if (!weights.isShared() || !shape.isFixed() || shape.rank() > 2) {
-      return Optional.empty();
-    }
-    ProductForm form = product.form(call.operandTypes(), call.attributes());
-    int outputs = side == 0 ? form.columns() : form.rows();
-    boolean depthIsLast = side == 0 ? form.transposeRight() : !form.transposeLeft();
-    return Optional.of(
-        outputs == 1
-            ? Call.reshape(weights, Shape.of(shape.size(), 1))
-            : depthIsLast ? Call.of(Operators.TRANSPOSE, weights) : weights);
+    return call.operator() == Operators.ARGMAX;
   }
 
-  private static Value multiply(Call product, Input indices, Input values, Value weights) {
-    Value sum = Call.of(SparseProduct.INSTANCE, indices, values, weights);
+  private Value apply(Call call) {
+    for (int side = 0; side < call.operands().size(); side++) {
+      Entries entries = sparse.get(call.operands().get(side));
+      if (entries != null) {
+        return call.operator() instanceof MatrixProduct product
+            ? multiply(call, product.form(call.operandTypes(), call.attributes()), side, entries)
+            : Call.of(SparseArgmax.INSTANCE, entries.indices, entries.values);
+      }
+    }
+    return call;
+  }
+
+  private Value multiply(Call product, ProductForm form, int side, Entries entries) {
+    Value other = product.operands().get(1 - side);
+    Entries others = sparse.get(other);
+    Value sum;
+    if (others != null) {
+      Call met = Call.of(SparseLookup.INSTANCE, entries.indices, others.indices, others.values);
+      sum = Call.of(Operators.MATMUL, entries.values, met);
+    } else {
+      // One row of outputs for each of the vector's indices.
+      boolean depthIsLast = side == 0 ? form.transposeRight() : !form.transposeLeft();
+      Value weights =
+          (side == 0 ? form.columns() : form.rows()) == 1
+              ? Call.reshape(other, Shape.of(Shape.FREE, 1))
+              : depthIsLast ? Call.of(Operators.TRANSPOSE, other) : other;
+      sum = Call.of(SparseProduct.INSTANCE, entries.indices, entries.values, weights);
+    }
     if (product.operands().size() > 2) {
       sum = Call.of(Operators.ADD, sum, product.operands().get(2));
     }

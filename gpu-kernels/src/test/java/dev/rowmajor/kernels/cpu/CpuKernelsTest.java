@@ -17,8 +17,10 @@ import dev.rowmajor.kernels.testing.Case;
 import dev.rowmajor.kernels.testing.Cases;
 import dev.rowmajor.kernels.testing.KernelSuite;
 import dev.rowmajor.kernels.testing.Reference;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -78,6 +80,23 @@ class CpuKernelsTest {
         one.submit(1);
         assertThat(one.output(0).floats().slice(0, 11))
             .isEqualTo(many.output(0).floats().slice(row * 11, 11));
+      }
+    }
+  }
+
+  @Test
+  void bothWidthsOfX86GiveTheSameBits() {
+    for (Case sample : Cases.all()) {
+      List<Tensor> row = new ArrayList<>();
+      sample
+          .graph()
+          .inputs()
+          .forEach(input -> row.add(Case.random(input.type(), new Random(Case.SEED))));
+      try (Program narrow = open(new CpuDevice(Optional.of(VectorUnit.AVX2)), sample.graph());
+          Program wide = open(new CpuDevice(Optional.of(VectorUnit.AVX512)), sample.graph())) {
+        assertThat(Programs.runRow(wide, row))
+            .as(sample.name())
+            .isEqualTo(Programs.runRow(narrow, row));
       }
     }
   }

@@ -2,7 +2,6 @@ package dev.rowmajor.spark.column;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.graph.SparseInputs;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
@@ -104,6 +103,10 @@ public final class TensorReader {
     keepsSparse = true;
   }
 
+  public boolean isVector() {
+    return vector;
+  }
+
   public boolean isSparse() {
     return entryRoom > 0;
   }
@@ -117,7 +120,7 @@ public final class TensorReader {
     return size;
   }
 
-  /** How many places {@link #copyEntries} fills. */
+  /** The room for {@link #copyEntries}, of which a sparse vector leaves some unused. */
   public int entryCount() {
     return isSparse() ? entryRoom : size();
   }
@@ -127,23 +130,22 @@ public final class TensorReader {
     target.put(dims).put(entryRoom);
   }
 
-  /** Copies the measured row as entries whose indices start at {@code first}. */
-  public void copyEntries(
-      InternalRow row, HostBuffer values, IntBuffer indices, int at, int first) {
+  /** Copies the measured row as entries whose indices start at {@code first}, and gives the end. */
+  public int copyEntries(InternalRow row, HostBuffer values, IntBuffer indices, int at, int first) {
     if (!isSparse()) {
-      for (int entry = copy(row, values, at) - at - 1; entry >= 0; entry--) {
-        indices.put(at + entry, first + entry);
+      int end = copy(row, values, at);
+      for (int entry = at; entry < end; entry++) {
+        indices.put(entry, first + entry - at);
       }
-      return;
+      return end;
     }
     InternalRow fields = vectorIn(row);
     ArrayData stored = sparseIndices(fields);
     numbers.copyArray(arrayIn(fields, VECTOR_VALUES), values, at);
-    for (int entry = 0; entry < entryRoom; entry++) {
-      indices.put(
-          at + entry,
-          entry < stored.numElements() ? first + stored.getInt(entry) : SparseInputs.PADDING);
+    for (int entry = 0; entry < stored.numElements(); entry++) {
+      indices.put(at + entry, first + stored.getInt(entry));
     }
+    return at + stored.numElements();
   }
 
   /** The measured shape. */
@@ -251,9 +253,10 @@ public final class TensorReader {
     }
     for (int entry = 0; entry < indices.numElements(); entry++) {
       int index = indices.getInt(entry);
-      if (index < 0 || index >= size) {
+      if (index >= size || index <= (entry == 0 ? -1 : indices.getInt(entry - 1))) {
         throw malformed(
-            "expected a sparse vector's indices below %d, but got %d".formatted(size, index));
+            "expected a sparse vector's indices in rising order and below %d, but got %d"
+                .formatted(size, index));
       }
     }
     return indices;

@@ -48,13 +48,13 @@ final class Packer {
     for (int input = 0, column = 0; input < ends.length; input++) {
       Input fed = routine.graph().inputs().get(input);
       ElementType element = fed.type().element();
-      boolean takesSparse = SparseInputs.canTake(routine.graph(), fed);
+
       ends[input] = column + routine.feeds().get(input).shapes().size();
       for (; column < ends[input]; column++) {
         readers[column] =
             new TensorReader(
                 columns.get(column).dataType(), columns.get(column).ordinal(), element);
-        if (takesSparse) {
+        if (readers[column].isVector() && SparseInputs.canTake(routine.graph(), fed)) {
           readers[column].keepSparse();
         }
       }
@@ -180,10 +180,13 @@ final class Packer {
           if (indices == null) {
             at = reader.copy(row, target, at);
           } else {
-            reader.copyEntries(row, target, indices, at, first);
-            at += reader.entryCount();
+            at = reader.copyEntries(row, target, indices, at, first);
             first += reader.size();
           }
+        }
+        for (; indices != null && at < (lane.rowCount() + 1) * lane.valuesPerRow(input); at++) {
+          indices.put(at, SparseInputs.PADDING);
+          target.set(at, 0);
         }
       }
     } catch (KernelException malformed) {

@@ -1,6 +1,8 @@
 package dev.rowmajor.spark.expression;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.DataFile;
@@ -14,10 +16,12 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 
 /** Reads models and tensors on the driver, and again only when one of their files has changed. */
 public final class ModelFiles {
@@ -34,6 +38,10 @@ public final class ModelFiles {
   private static final int MAX_READS = 3;
 
   private static final Cache<Key, Loaded> LOADED = Caches.bounded(Loaded::bytes);
+
+  /** The versions that each query under analysis has read so far. */
+  private static final LoadingCache<QueryPlanningTracker, Map<Path, Version>> SEEN =
+      Caffeine.newBuilder().weakKeys().build(query -> new ConcurrentHashMap<>());
 
   private ModelFiles() {}
 
@@ -60,7 +68,21 @@ public final class ModelFiles {
       loaded = readOneVersion(key.path(), configuration, reader);
       LOADED.put(key, loaded);
     }
+    if (QueryPlanningTracker.get().isDefined()) {
+      requireSame(SEEN.get(QueryPlanningTracker.get().get()), loaded.versions());
+    }
     return kind.cast(loaded.content());
+  }
+
+  private static void requireSame(Map<Path, Version> seen, Map<Path, Version> versions) {
+    versions.forEach(
+        (file, version) -> {
+          if (!version.equals(seen.computeIfAbsent(file, unseen -> version))) {
+            throw new KernelException(
+                ErrorCode.UNREADABLE_FILE,
+                file + ": it changed between two calls of this query that read it; run it again");
+          }
+        });
   }
 
   /** Starts again if a file changes under the reader, which may then have seen parts of both. */

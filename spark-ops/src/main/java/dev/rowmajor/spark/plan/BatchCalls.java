@@ -33,8 +33,9 @@ final class BatchCalls extends Rule<LogicalPlan> {
     if (premature || !Calls.in(plan)) {
       return plan;
     }
-    LogicalPlan keyed =
-        Catalyst.mapUp(Catalyst.mapUp(plan, CommonExpressions::inline), SortKeys::precompute);
+    LogicalPlan guarded =
+        Catalyst.mapUp(Catalyst.mapUp(plan, CommonExpressions::inline), DistinctFilters::restore);
+    LogicalPlan keyed = Catalyst.mapUp(guarded, SortKeys::precompute);
     return Settings.BATCHING.get() ? batchAll(keyed) : fuse(keyed, /* absorbCalls= */ false);
   }
 

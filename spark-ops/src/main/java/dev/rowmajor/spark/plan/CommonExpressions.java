@@ -31,6 +31,7 @@ final class CommonExpressions {
       return node;
     }
     Map<ExprId, Alias> common = new HashMap<>();
+    Map<ExprId, Expression> values = new HashMap<>();
     Set<NamedExpression> kept = new LinkedHashSet<>();
     for (NamedExpression column : Scala.list(below.projectList())) {
       if (column instanceof Alias alias
@@ -38,6 +39,7 @@ final class CommonExpressions {
           && alias.deterministic()
           && Calls.in(alias)) {
         common.put(alias.exprId(), alias);
+        values.put(alias.exprId(), alias.child());
         Scala.list(alias.references().toSeq()).stream()
             .filter(read -> !below.outputSet().contains(read))
             .forEach(kept::add);
@@ -56,14 +58,7 @@ final class CommonExpressions {
                         && node instanceof Project
                         && common.containsKey(column.exprId())
                     ? common.get(column.exprId())
-                    : substitute(root, common));
+                    : Catalyst.substitute(root, values));
     return Catalyst.withChild(inlined, new Project(Scala.seq(List.copyOf(kept)), below.child()));
-  }
-
-  private static Expression substitute(Expression expression, Map<ExprId, Alias> common) {
-    Alias alias = expression instanceof Attribute column ? common.get(column.exprId()) : null;
-    return alias == null
-        ? expression.mapChildren(child -> substitute(child, common))
-        : alias.child();
   }
 }

@@ -14,6 +14,7 @@ import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -81,6 +82,17 @@ final class Frontier {
     return Optional.ofNullable(known.get(expression.canonicalized()));
   }
 
+  /** The gates under which a call has been computed. */
+  List<Expression> gatesOf(TensorCall call) {
+    return known.keySet().stream()
+        .filter(
+            key ->
+                key instanceof If gated
+                    && key.equals(Guards.under(gated.predicate(), call).canonicalized()))
+        .map(key -> ((If) key).predicate())
+        .toList();
+  }
+
   boolean canCompute(Expression expression) {
     return Scala.list(expression.references().toSeq()).stream()
         .allMatch(
@@ -100,7 +112,12 @@ final class Frontier {
     if (value instanceof Attribute column) {
       return column;
     }
-    return find(value).orElseGet(() -> add(arguments, value, value, "argument"));
+    return find(value).orElseGet(() -> column(value, value));
+  }
+
+  /** A new column with a value that stands for {@code key}. */
+  Attribute column(Expression value, Expression key) {
+    return add(arguments, value, key, "argument");
   }
 
   /** Adds a call of columns to the next batch, and gives the column that stands for {@code key}. */

@@ -121,6 +121,13 @@ final class Guards {
     return new EqualNullSafe(test, Literal.TrueLiteral());
   }
 
+  /** A value for the rows that pass a gate, and null for the others. */
+  static Expression under(Expression gate, Expression value) {
+    return gate.equals(Literal.TrueLiteral())
+        ? value
+        : new If(gate, value, new Literal(null, value.dataType()));
+  }
+
   static boolean readsCurrentFile(Expression expression) {
     return expression instanceof InputFileName
         || expression instanceof InputFileBlockStart

@@ -1,5 +1,7 @@
 package dev.rowmajor.spark.plan;
 
+import static dev.rowmajor.spark.plan.Guards.under;
+
 import dev.rowmajor.spark.expression.Fusion;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Scala;
@@ -8,8 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.Or;
@@ -72,7 +75,7 @@ final class Hoister {
     if (expression instanceof TensorCall call
         && !gate.equals(UNKNOWN)
         && frontier.canCompute(call)) {
-      return schedule(call, gate);
+      return scheduleRest(call, gate);
     }
     if ((expression instanceof And || expression instanceof Or)
         && expression.children().head().getClass() == expression.getClass()
@@ -145,6 +148,25 @@ final class Hoister {
     return !gate.equals(UNKNOWN) && frontier.canCompute(test);
   }
 
+  /** Scores only the rows that no earlier gate has let through to the same call. */
+  private Attribute scheduleRest(TensorCall call, Expression gate) {
+    List<Expression> parts = new ArrayList<>();
+    Expression rest = gate;
+    for (Expression earlier : frontier.gatesOf(call)) {
+      Optional<Attribute> passed = frontier.find(under(earlier, ALWAYS));
+      if (passed.isPresent()) {
+        parts.add(frontier.find(under(earlier, call)).orElseThrow());
+        rest = and(rest, new IsNull(passed.get()));
+      }
+    }
+    Attribute scored = schedule(call, rest);
+    if (parts.isEmpty()) {
+      return scored;
+    }
+    parts.add(scored);
+    return frontier.column(new Coalesce(Scala.seq(parts)), under(gate, call));
+  }
+
   private Attribute schedule(TensorCall call, Expression gate) {
     TensorCall fused =
         Fusion.fuse(
@@ -162,10 +184,6 @@ final class Hoister {
 
   private Attribute column(Expression value, Expression gate) {
     return frontier.column(value instanceof Attribute ? value : under(gate, value));
-  }
-
-  private static Expression under(Expression gate, Expression value) {
-    return gate.equals(ALWAYS) ? value : new If(gate, value, new Literal(null, value.dataType()));
   }
 
   private static Expression and(Expression gate, Expression test) {

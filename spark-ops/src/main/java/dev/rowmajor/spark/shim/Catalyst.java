@@ -125,6 +125,12 @@ public final class Catalyst {
         : List.of(condition);
   }
 
+  /** An expression with other values in place of some columns. */
+  public static Expression substitute(Expression root, Map<ExprId, ? extends Expression> values) {
+    Expression value = root instanceof Attribute column ? values.get(column.exprId()) : null;
+    return value == null ? root.mapChildren(child -> substitute(child, values)) : value;
+  }
+
   /** An expression and all below it, parents first. */
   public static Stream<Expression> tree(Expression root) {
     return Stream.concat(
