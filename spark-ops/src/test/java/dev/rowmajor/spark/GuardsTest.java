@@ -1,7 +1,9 @@
 package dev.rowmajor.spark;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,6 +27,7 @@ final class GuardsTest extends QueryShapeTest {
           750 | SELECT sum(${r}[0]) FILTER (WHERE size(r) = 2), count(DISTINCT k), count(DISTINCT id) FROM t
           750 | SELECT k, count(DISTINCT ${r}[0]) FILTER (WHERE size(r) = 2), sum(id) FROM t GROUP BY k
           750 | SELECT sum(DISTINCT ${r}[0]) FILTER (WHERE id % 4 = 1), avg(DISTINCT ${r}[0]) FILTER (WHERE id % 4 > 1) FROM t
+          750 | SELECT count(DISTINCT ${r}[0]) FILTER (WHERE size(r) = 2 AND ${r}[0] > 500) FROM t
           750 | SELECT count_if(size(r) = 2 AND ${r}[0] > 500) FROM t
           750 | SELECT IF(id % 4 = 1, ${r}, r), IF(size(r) = 2, ${r}, x) FROM t
           1000 | SELECT $ FROM t WHERE k < 5 OR $[0] > 500
@@ -69,6 +72,17 @@ final class GuardsTest extends QueryShapeTest {
     assertThat(outcome.text()).isEqualTo(plain.text());
     assertThat(outcome.report().rowsScored())
         .isEqualTo(plain.text().stream().filter(row -> !row.endsWith("-1.0")).count());
+  }
+
+  @Test
+  void manyGuardsOfOneCallNeedFewOperators() {
+    String branches =
+        IntStream.range(0, 80)
+            .mapToObj(id -> "WHEN id = %1$s THEN $[0] * %1$s".formatted(id))
+            .collect(joining(" "));
+    Outcome outcome = batched("SELECT CASE " + branches + " END FROM t");
+    assertThat(outcome.batches()).hasSizeLessThan(10);
+    assertThat(outcome.report().rowsScored()).isEqualTo(80);
   }
 
   @Test

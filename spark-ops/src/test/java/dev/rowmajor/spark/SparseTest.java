@@ -130,6 +130,18 @@ final class SparseTest extends LocalSparkTest {
   }
 
   @Test
+  void aNanThatMeetsNoEntryPlaysNoPartOnEitherSide() {
+    Row row =
+        RowFactory.create(
+            Vectors.sparse(100, new int[] {1, 5}, new double[] {Double.NaN, 3}),
+            Vectors.sparse(100, new int[] {5}, new double[] {4}));
+    DataType type = SQLDataTypes.VectorType();
+    table(spark.createDataFrame(List.of(row), new StructType().add("a", type).add("b", type)));
+    assertThat(run("SELECT matmul(a, b), matmul(b, a) FROM t").text())
+        .containsExactly("12.0 | 12.0");
+  }
+
+  @Test
   void columnsLaidEndToEndStaySparse() {
     Input all = new Input("all", TensorType.of(ElementType.FLOAT64, 102));
     Graph model =

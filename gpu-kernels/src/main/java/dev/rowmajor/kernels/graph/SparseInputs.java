@@ -84,7 +84,10 @@ public final class SparseInputs {
     Value sum;
     if (others != null) {
       Call met = Call.of(SparseLookup.INSTANCE, entries.indices, others.indices, others.values);
-      sum = Call.of(Operators.MATMUL, entries.values, met);
+      // Looked up from the other side and back, the values that meet no entry are gone.
+      Call shared = Call.of(SparseLookup.INSTANCE, others.indices, entries.indices, entries.values);
+      Call own = Call.of(SparseLookup.INSTANCE, entries.indices, others.indices, shared);
+      sum = Call.of(Operators.MATMUL, own, met);
     } else {
       // One row of outputs for each of the vector's indices.
       boolean depthIsLast = side == 0 ? form.transposeRight() : !form.transposeLeft();

@@ -89,9 +89,7 @@ final class DistinctFilters {
                         ? Literal.TrueLiteral()
                         : Catalyst.substitute(filter.get(), values))
             .toList();
-    boolean unguarded =
-        filters.stream()
-            .anyMatch(filter -> filter.foldable() || filter.exists(value::semanticEquals));
+    boolean unguarded = filters.stream().anyMatch(Expression::foldable);
     Expression needed = filters.stream().reduce(Or::new).orElse(Literal.TrueLiteral());
     return unguarded || (value instanceof If done && done.predicate().semanticEquals(needed))
         ? value

@@ -30,6 +30,9 @@ final class Hoister {
   /** The gate of a place whose rows cannot be told beforehand, such as a lambda's body. */
   private static final Expression UNKNOWN = Literal.FalseLiteral();
 
+  /** Each gate that shares a call's results with earlier ones adds an operator to the plan. */
+  private static final int MAX_SHARING_GATES = 4;
+
   private final Frontier frontier;
 
   /** Prepares to rewrite these expressions of one operator. */
@@ -159,11 +162,10 @@ final class Hoister {
         rest = and(rest, new IsNull(passed.get()));
       }
     }
-    Attribute scored = schedule(call, rest);
-    if (parts.isEmpty()) {
-      return scored;
+    if (parts.isEmpty() || parts.size() >= MAX_SHARING_GATES) {
+      return schedule(call, gate);
     }
-    parts.add(scored);
+    parts.add(schedule(call, rest));
     return frontier.column(new Coalesce(Scala.seq(parts)), under(gate, call));
   }
 
