@@ -4,6 +4,7 @@ import dev.rowmajor.kernels.cpu.CpuKernels;
 import dev.rowmajor.kernels.cuda.CudaKernels;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.InRange;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
@@ -41,6 +42,8 @@ public final class Catalog {
             CudaKernels.CUDA.name())
         .forEach(name -> claim("device type " + name, BUILT_IN));
     add(BUILT_IN, Operators.all(), builtInKernels, List.of());
+    add(BUILT_IN, Operators.ofModels(), List.of(), List.of());
+    add(BUILT_IN, List.of(InRange.INSTANCE), List.of(), List.of());
     for (Plugin plugin : plugins) {
       String source = sourceOf(plugin.getClass());
       try {
@@ -75,7 +78,11 @@ public final class Catalog {
                     ErrorCode.INVALID_ARGUMENT,
                     ("there is no operator '%s'; the operators are %s. Pass a plugin's jar to the"
                             + " driver and to the executors")
-                        .formatted(name, operators.keySet())));
+                        .formatted(
+                            name,
+                            operators.keySet().stream()
+                                .filter(own -> !own.contains("."))
+                                .toList())));
   }
 
   /** The plugins' types of device, by name. */

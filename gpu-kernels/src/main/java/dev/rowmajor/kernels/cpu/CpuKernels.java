@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.loop.LoopNest;
+import dev.rowmajor.kernels.op.ArrayOperators;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.DeviceType;
 import dev.rowmajor.kernels.registry.KernelBuilder;
@@ -64,6 +65,11 @@ public final class CpuKernels {
                 .port("x", Port.ANY.length(-1, MIN_DOT_DEPTH, Integer.MAX_VALUE))
                 .port("y", Port.ANY.length(-1, 1, 1)),
             device));
+    specs.add(KernelSpec.of(Operators.TOP_K.name(), CPU, "heap").build(TopKKernel::new));
+    specs.add(
+        KernelSpec.of(ArrayOperators.CONCAT.name(), CPU, "copy")
+            .priority(20)
+            .build(ConcatKernel::new));
     return specs;
   }
 

@@ -2,6 +2,8 @@ package dev.rowmajor.kernels.cpu;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.registry.Request;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -30,6 +32,15 @@ final class CpuMemory {
   /** A constant's values in their own order, in a padded array that nobody may write. */
   static Object shared(Tensor constant) {
     return sharedBuffer(constant).array();
+  }
+
+  /**
+   * The shared array of each of a request's operands that is a constant, and null for the others.
+   */
+  static Object[] constants(Request request) {
+    return request.operands().stream()
+        .map(operand -> operand instanceof Constant constant ? shared(constant.tensor()) : null)
+        .toArray();
   }
 
   static HostBuffer sharedBuffer(Tensor constant) {

@@ -1,10 +1,7 @@
 package dev.rowmajor.kernels.cpu;
 
-import dev.rowmajor.kernels.graph.Constant;
-import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.loop.Rendered;
 import dev.rowmajor.kernels.registry.Request;
-import java.util.List;
 
 /** Runs the Java that was generated from an operator's definition. */
 final class LoopKernel implements CpuKernel {
@@ -16,13 +13,7 @@ final class LoopKernel implements CpuKernel {
     Rendered rendered = renderer.render();
     this.loop = JavaCompiler.instantiate(Generated.Loop.class, rendered.source());
     this.sizes = rendered.sizes();
-    List<Value> operands = request.operands();
-    this.constants = new Object[operands.size()];
-    for (int index = 0; index < constants.length; index++) {
-      if (operands.get(index) instanceof Constant constant) {
-        constants[index] = CpuMemory.shared(constant.tensor());
-      }
-    }
+    this.constants = CpuMemory.constants(request);
   }
 
   @Override

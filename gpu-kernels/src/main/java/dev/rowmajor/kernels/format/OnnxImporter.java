@@ -1,21 +1,18 @@
 package dev.rowmajor.kernels.format;
 
 import static dev.rowmajor.kernels.format.Refusals.malformed;
-import static dev.rowmajor.kernels.format.Refusals.overLimit;
 import static dev.rowmajor.kernels.format.Refusals.quote;
 import static dev.rowmajor.kernels.format.Refusals.unsupported;
 
 import ai.onnx.proto.OnnxMl.GraphProto;
-import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
-import ai.onnx.proto.OnnxMl.OperatorSetIdProto;
 import ai.onnx.proto.OnnxMl.SparseTensorProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import ai.onnx.proto.OnnxMl.ValueInfoProto;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.graph.Input;
+import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,64 +22,55 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Walks a model's nodes and builds its graph. It carries on past anything unsupported, so that one
- * message tells the user all that stands in the way.
+ * Walks a model's nodes for inputs of fixed shapes, and builds their values. It carries on past
+ * anything unsupported, so that one message tells the user all that stands in the way.
  */
 final class OnnxImporter {
-  static final int MAX_NODES = 100_000;
+  /** What the inputs' first axis is. */
+  enum Mode {
+    /** An axis like any other. */
+    WHOLE,
+    BATCH,
+    /** A batch of one row, for a model that was exported for any number. */
+    ONE_OF_MANY
+  }
 
   private static final int MAX_LISTED_PROBLEMS = 100;
 
-  private final GraphProto graph;
-  private final long opset;
-  private final OnnxTensors tensors;
-  private final Map<String, TensorProto> initializers = new HashMap<>();
+  final OnnxProgram program;
+  final Mode mode;
+  private final Function<String, Tensor> weights;
 
-  /** Every name defined so far. Its value is empty if it depends on something unsupported. */
-  private final Map<String, Optional<OnnxValue>> values = new HashMap<>();
+  /** Every name in scope. Its value is empty if it depends on something unsupported. */
+  private Map<String, Supplier<Optional<OnnxValue>>> values = new HashMap<>();
 
   private final Set<String> missingOperators = new TreeSet<>();
   private final Set<String> problems = new LinkedHashSet<>();
+  private final List<KernelException> mismatches = new ArrayList<>();
 
-  private OnnxImporter(ModelProto model, DataFile file) {
-    this.graph = model.getGraph();
-    this.tensors = new OnnxTensors(file);
-    if (model.getOpsetImportCount() == 0) {
-      throw malformed("not an ONNX model, or a truncated one: it names no operator set");
-    }
-    this.opset =
-        model.getOpsetImportList().stream()
-            .filter(set -> isDefaultDomain(set.getDomain()))
-            .mapToLong(OperatorSetIdProto::getVersion)
-            .max()
-            .orElse(0);
+  OnnxImporter(OnnxProgram program, Function<String, Tensor> weights, Mode mode) {
+    this.program = program;
+    this.weights = weights;
+    this.mode = mode;
   }
 
-  static Graph translate(ModelProto model, DataFile file) {
-    return new OnnxImporter(model, file).build();
-  }
-
-  private Graph build() {
-    if (graph.getNodeCount() > MAX_NODES) {
-      throw overLimit(
-          "a model may have %d nodes, but has %d".formatted(MAX_NODES, graph.getNodeCount()));
+  /**
+   * The outputs, in order.
+   *
+   * @throws KernelException with all that is unsupported, or else with the first shape that does
+   *     not fit
+   */
+  List<OnnxValue> run(Function<ValueInfoProto, OnnxValue> inputs) {
+    GraphProto graph = program.proto.getGraph();
+    for (ValueInfoProto input : graph.getInputList()) {
+      define(
+          input.getName(), attempt("input " + quote(input.getName()), () -> inputs.apply(input)));
     }
-    if (graph.getOutputCount() == 0) {
-      throw malformed("the model has no outputs");
-    }
-    Set<String> needed = neededNames();
-    declareInitializers(needed);
-    List<Input> inputs = declareInputs();
-    for (NodeProto node : graph.getNodeList()) {
-      if (node.getOutputList().stream().anyMatch(needed::contains)) {
-        addNode(node, needed);
-      }
-    }
-    List<Graph.Output> outputs = collectOutputs();
-
+    List<OnnxValue> outputs = walk(graph, /* main= */ true);
     List<String> all = new ArrayList<>(problems);
     if (!missingOperators.isEmpty()) {
       all.add(0, "operators: " + Refusals.list(missingOperators, ", ", MAX_LISTED_PROBLEMS));
@@ -91,102 +79,104 @@ final class OnnxImporter {
       throw unsupported(
           "the model needs what is not supported:\n  "
               + Refusals.list(all, "\n  ", MAX_LISTED_PROBLEMS));
+    } else if (!mismatches.isEmpty()) {
+      throw mismatches.get(0);
     }
-    return new Graph(inputs, outputs);
+    return outputs;
   }
 
-  /** What the outputs depend on. One backward pass finds it, since ONNX's nodes are sorted. */
-  private Set<String> neededNames() {
-    Set<String> needed = new HashSet<>();
-    graph.getOutputList().forEach(output -> needed.add(output.getName()));
-    for (int index = graph.getNodeCount() - 1; index >= 0; index--) {
-      NodeProto node = graph.getNode(index);
-      if (node.getOutputList().stream().anyMatch(needed::contains)) {
-        node.getInputList().stream().filter(name -> !name.isEmpty()).forEach(needed::add);
-      }
+  /** The outputs of a subgraph, or none if one of them is unsupported. */
+  List<OnnxValue> branch(GraphProto graph) {
+    Map<String, Supplier<Optional<OnnxValue>>> outer = values;
+    values = new HashMap<>(outer);
+    try {
+      return walk(graph, /* main= */ false);
+    } finally {
+      values = outer;
     }
-    return needed;
   }
 
-  private void declareInitializers(Set<String> needed) {
-    for (TensorProto initializer : graph.getInitializerList()) {
-      String name = initializer.getName();
-      if (initializers.put(name, initializer) != null) {
-        throw definedTwice(name);
-      }
-      if (needed.contains(name)
-          && attempt(describe(initializer), () -> OnnxTensors.encoding(initializer.getDataType()))
-              .isEmpty()) {
-        values.put(name, Optional.empty());
-      }
-    }
+  private List<OnnxValue> walk(GraphProto graph, boolean main) {
+    graph.getInitializerList().forEach(initializer -> declare(initializer, main));
     for (SparseTensorProto sparse : graph.getSparseInitializerList()) {
-      if (needed.contains(sparse.getValues().getName())) {
-        problems.add(describe(sparse.getValues()) + ": a sparse tensor");
-        define(sparse.getValues().getName(), Optional.empty());
+      problems.add("initializer " + quote(sparse.getValues().getName()) + ": a sparse tensor");
+      define(sparse.getValues().getName(), Optional.empty());
+    }
+    graph.getNodeList().forEach(this::addNode);
+    List<OnnxValue> outputs = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (ValueInfoProto output : graph.getOutputList()) {
+      String place = "output " + quote(output.getName());
+      if (!names.add(output.getName()) && main) {
+        throw malformed(place + " is listed twice");
+      }
+      lookUp(output.getName(), place).ifPresent(outputs::add);
+      if (main
+          && lookUp(output.getName(), place)
+              .filter(value -> value.kind() == OnnxValue.Kind.TEXT)
+              .isPresent()) {
+        problems.add(place + ": strings that are copied from an input");
       }
     }
+    return outputs.size() == graph.getOutputCount() ? outputs : List.of();
   }
 
-  private List<Input> declareInputs() {
-    // Older exporters list every weight as an input too.
-    List<ValueInfoProto> declared =
-        graph.getInputList().stream().filter(input -> !isDefined(input.getName())).toList();
-    Set<String> batchNames = OnnxRows.batchNames(declared);
-    List<Input> inputs = new ArrayList<>();
-    for (ValueInfoProto each : declared) {
-      Supplier<OnnxValue> batch =
-          () -> {
-            Input input = OnnxRows.input(each, batchNames);
-            inputs.add(input);
-            return OnnxRows.asBatch(input);
-          };
-      define(each.getName(), attempt("input " + quote(each.getName()), batch));
+  private void declare(TensorProto initializer, boolean main) {
+    String place = "initializer " + quote(initializer.getName());
+    if (!main || !OnnxProgram.isWeight(initializer)) {
+      define(initializer.getName(), attempt(place, () -> program.valueOf(initializer)));
+      return;
     }
-    return inputs;
+    define(initializer.getName(), Optional.empty());
+    if (attempt(place, () -> OnnxTensors.encoding(initializer.getDataType())).isPresent()) {
+      values.put(
+          initializer.getName(),
+          () ->
+              attempt(
+                  place,
+                  () -> OnnxValue.numbers(new Constant(weights.apply(initializer.getName())))));
+    }
   }
 
-  private void addNode(NodeProto node, Set<String> needed) {
-    boolean standard = isDefaultDomain(node.getDomain());
+  private void addNode(NodeProto node) {
+    boolean standard = OnnxProgram.isDefaultDomain(node.getDomain());
     String operator = standard ? node.getOpType() : node.getDomain() + "." + node.getOpType();
-    String name = node.getName().isEmpty() ? node.getOutput(0) : node.getName();
+    String name =
+        node.getName().isEmpty() && node.getOutputCount() > 0 ? node.getOutput(0) : node.getName();
     String place = Refusals.clip(operator) + " node " + quote(name);
-    if (standard && opset < OnnxOperators.MIN_OPSET) {
-      problems.add(
-          "opset %d; export with opset %d or later".formatted(opset, OnnxOperators.MIN_OPSET));
+    if (standard && program.opset() < OnnxOperators.OLDEST_OPSETS.getOrDefault(operator, 1)) {
+      problems.add("opset %d; export with opset 11 or later".formatted(program.opset()));
     }
-    Optional<OnnxOperators.Rule> rule = OnnxOperators.find(operator);
-    if (rule.isEmpty()) {
+    Optional<OnnxOperators.Rule> found = OnnxOperators.ALL.find(operator);
+    if (found.isEmpty()) {
       missingOperators.add(Refusals.clip(operator));
     }
-    Optional<OnnxValue> result =
-        rule.flatMap(found -> attempt(place, () -> configure(found, node)))
+    List<OnnxValue> results =
+        found
+            .flatMap(rule -> attempt(place, () -> rule.check(node)))
             .flatMap(
-                translation ->
+                rule ->
                     operands(node, place)
-                        .flatMap(operands -> attempt(place, () -> translation.apply(operands))));
-    define(node.getOutput(0), result);
-    for (String extra : node.getOutputList().subList(1, node.getOutputCount())) {
-      define(extra, Optional.empty());
-      if (rule.isPresent() && needed.contains(extra)) {
-        problems.add("%s: the optional output %s".formatted(place, quote(extra)));
-      }
-    }
-  }
-
-  private OnnxOperators.Translation configure(OnnxOperators.Rule rule, NodeProto node) {
-    if (node.getInputCount() > rule.maxInputs()) {
+                        .flatMap(
+                            operands ->
+                                attempt(
+                                    place,
+                                    () -> rule.translate(new OnnxNode(this, node, operands)))))
+            .orElse(List.of());
+    if (!results.isEmpty() && results.size() < node.getOutputCount()) {
       throw malformed(
-          "takes at most %d inputs, but has %d".formatted(rule.maxInputs(), node.getInputCount()));
+          "%s: gives at most %d outputs, but has %d"
+              .formatted(place, results.size(), node.getOutputCount()));
     }
-    OnnxAttributes attributes = new OnnxAttributes(node, opset, tensors);
-    OnnxOperators.Translation translation = rule.configure().apply(attributes);
-    attributes.requireAllUnderstood();
-    return translation;
+    for (int index = 0; index < node.getOutputCount(); index++) {
+      define(
+          node.getOutput(index),
+          results.isEmpty() ? Optional.empty() : Optional.of(results.get(index)));
+    }
   }
 
   /** A node's inputs, unless one of them depends on something unsupported. */
-  private Optional<OnnxOperands> operands(NodeProto node, String place) {
+  private Optional<List<Optional<OnnxValue>>> operands(NodeProto node, String place) {
     List<Optional<OnnxValue>> operands = new ArrayList<>();
     for (String name : node.getInputList()) {
       Optional<OnnxValue> operand = name.isEmpty() ? Optional.empty() : lookUp(name, place);
@@ -195,80 +185,42 @@ final class OnnxImporter {
       }
       operands.add(operand);
     }
-    return Optional.of(new OnnxOperands(operands));
+    return Optional.of(operands);
   }
 
-  private List<Graph.Output> collectOutputs() {
-    List<Graph.Output> outputs = new ArrayList<>();
-    Set<String> names = new HashSet<>();
-    for (ValueInfoProto declared : graph.getOutputList()) {
-      String name = declared.getName();
-      String place = "output " + quote(name);
-      if (!names.add(name)) {
-        throw malformed(place + " is listed twice");
-      }
-      lookUp(name, place)
-          .flatMap(value -> attempt(place, () -> OnnxRows.asRow(value)))
-          .ifPresent(row -> outputs.add(new Graph.Output(name, row)));
-    }
-    return outputs;
-  }
-
-  /** Weights are read at their first use, so that those behind a refused node cost nothing. */
   private Optional<OnnxValue> lookUp(String name, String user) {
-    return values.computeIfAbsent(
-        name,
-        unread -> {
-          TensorProto initializer = initializers.get(name);
-          if (initializer == null) {
-            throw malformed("%s: nothing before it defines %s".formatted(user, quote(name)));
-          }
-          return attempt(
-              describe(initializer), () -> OnnxValue.constant(tensors.read(initializer)));
-        });
+    Supplier<Optional<OnnxValue>> value = values.get(name);
+    if (value == null) {
+      throw malformed("%s: nothing before it defines %s".formatted(user, quote(name)));
+    }
+    return value.get();
   }
 
   private void define(String name, Optional<OnnxValue> value) {
-    if (isDefined(name)) {
-      throw definedTwice(name);
-    }
     // An empty name marks an output that is left out.
-    if (!name.isEmpty()) {
-      values.put(name, value);
+    if (!name.isEmpty() && values.put(name, () -> value) != null) {
+      throw malformed(quote(name) + " is defined twice");
     }
   }
 
-  private boolean isDefined(String name) {
-    return values.containsKey(name) || initializers.containsKey(name);
-  }
-
-  /**
-   * Runs a step. Something unsupported is noted and gives no result; other failures end the read.
-   */
+  /** Runs a step. What is unsupported or does not fit is noted, and gives no result. */
   private <T> Optional<T> attempt(String place, Supplier<T> step) {
     try {
       return Optional.of(step.get());
+    } catch (ArithmeticException overflow) {
+      mismatches.add(
+          new KernelException(
+              ErrorCode.SHAPE_MISMATCH, place + ": a length is out of range", overflow));
     } catch (KernelException e) {
       switch (e.code()) {
-        // ONNX allows arithmetic on integers, which the operators refuse as a mismatch.
+        // ONNX allows types that our operators refuse as a mismatch, such as integers in a product.
         case UNSUPPORTED_MODEL, TYPE_MISMATCH -> problems.add(place + ": " + e.detail());
-        case SHAPE_MISMATCH ->
-            throw new KernelException(ErrorCode.MALFORMED_FILE, place + ": " + e.detail(), e);
+        case SHAPE_MISMATCH, OUT_OF_RANGE, INVALID_ARGUMENT ->
+            mismatches.add(
+                new KernelException(ErrorCode.SHAPE_MISMATCH, place + ": " + e.detail(), e));
         default -> throw e.in(place);
       }
-      return Optional.empty();
     }
-  }
-
-  private static String describe(TensorProto initializer) {
-    return "initializer " + quote(initializer.getName());
-  }
-
-  private static KernelException definedTwice(String name) {
-    return malformed(quote(name) + " is defined twice");
-  }
-
-  private static boolean isDefaultDomain(String domain) {
-    return domain.isEmpty() || domain.equals("ai.onnx");
+    return Optional.empty();
   }
 }

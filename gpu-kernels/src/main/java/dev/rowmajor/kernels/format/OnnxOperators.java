@@ -3,157 +3,153 @@ package dev.rowmajor.kernels.format;
 import static dev.rowmajor.kernels.format.Refusals.malformed;
 import static dev.rowmajor.kernels.format.Refusals.quote;
 import static dev.rowmajor.kernels.format.Refusals.unsupported;
-import static java.util.Map.entry;
+import static java.util.stream.Collectors.joining;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
-import ai.onnx.proto.OnnxMl.AttributeProto.AttributeType;
-import ai.onnx.proto.OnnxMl.TensorProto.DataType;
-import dev.rowmajor.kernels.graph.Constant;
-import dev.rowmajor.kernels.op.Attributes;
-import dev.rowmajor.kernels.op.Operator;
-import dev.rowmajor.kernels.op.Operators;
-import dev.rowmajor.kernels.tensor.ElementType;
-import dev.rowmajor.kernels.tensor.Shape;
-import dev.rowmajor.kernels.tensor.Tensor;
+import ai.onnx.proto.OnnxMl.NodeProto;
+import dev.rowmajor.kernels.graph.Value;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The supported ONNX operators, each with its translation. */
 final class OnnxOperators {
-  static final int MIN_OPSET = 11;
+  /**
+   * Exporters such as skl2onnx name the oldest opset that has their operators, so older ones are
+   * read too. Forms that were replaced before opset 11 have attributes that are refused, but for
+   * these.
+   */
+  static final Map<String, Integer> OLDEST_OPSETS =
+      Map.of("Tile", 6, "Selu", 6, "PRelu", 7, "Dropout", 7, "BatchNormalization", 7, "OneHot", 11);
 
-  /** Makes a node's first output from its inputs. */
-  interface Translation {
-    OnnxValue apply(OnnxOperands operands);
-  }
+  static final int ANY_NUMBER = Integer.MAX_VALUE;
 
   /**
-   * How to translate one operator. Attributes are read in a step of their own, so that they are
-   * checked also in a node whose inputs come from something unsupported.
+   * How to translate one operator.
+   *
+   * @param attributes all that it understands. Any other might change the result, and is refused.
+   * @param takesStrings whether its inputs may be other than numbers
    */
-  record Rule(int maxInputs, Function<OnnxAttributes, Translation> configure) {}
+  record Rule(
+      int maxInputs,
+      List<String> attributes,
+      boolean takesStrings,
+      Function<OnnxNode, List<OnnxValue>> translation) {
+    /** Checks what can be told without the inputs. */
+    Rule check(NodeProto node) {
+      if (node.getInputCount() > maxInputs) {
+        throw malformed(
+            "takes at most %d inputs, but has %d".formatted(maxInputs, node.getInputCount()));
+      }
+      List<String> given = node.getAttributeList().stream().map(AttributeProto::getName).toList();
+      Set<String> seen = new HashSet<>();
+      for (String name : given) {
+        if (!seen.add(name)) {
+          throw malformed("has the attribute %s twice".formatted(quote(name)));
+        }
+      }
+      if (!attributes.containsAll(given)) {
+        throw unsupported(
+            "the attribute "
+                + Refusals.clip(
+                    given.stream()
+                        .filter(name -> !attributes.contains(name))
+                        .collect(joining(", "))));
+      }
+      return this;
+    }
 
-  private static final Map<String, Rule> RULES =
-      Map.ofEntries(
-          entry("Add", binary(Operators.ADD)),
-          entry("Cast", new Rule(1, OnnxOperators::cast)),
-          entry("Constant", new Rule(0, OnnxOperators::constant)),
-          entry("Div", binary(Operators.DIVIDE)),
-          entry("Dropout", new Rule(3, OnnxOperators::dropout)),
-          entry("Elu", unary(Operators.ELU, given -> alpha(given, 1f))),
-          entry("Erf", unary(Operators.ERF)),
-          entry("Flatten", new Rule(1, OnnxAxes::flatten)),
-          entry("Gelu", unary(Operators.GELU, OnnxOperators::geluOptions)),
-          entry("Gemm", new Rule(3, OnnxProducts::gemm)),
-          entry("Identity", new Rule(1, given -> operands -> operands.get(0))),
-          entry("LayerNormalization", new Rule(3, OnnxAxes::layerNorm)),
-          entry("LeakyRelu", unary(Operators.LEAKY_RELU, given -> alpha(given, 0.01f))),
-          entry("LogSoftmax", new Rule(1, given -> OnnxAxes.softmax(Operators.LOG_SOFTMAX, given))),
-          entry("MatMul", new Rule(2, given -> OnnxProducts::matMul)),
-          entry("Mul", binary(Operators.MULTIPLY)),
-          entry("Relu", unary(Operators.RELU)),
-          entry("Sigmoid", unary(Operators.SIGMOID)),
-          entry("Softmax", new Rule(1, given -> OnnxAxes.softmax(Operators.SOFTMAX, given))),
-          entry("Sub", binary(Operators.SUBTRACT)),
-          entry("Tanh", unary(Operators.TANH)));
+    List<OnnxValue> translate(OnnxNode node) {
+      for (OnnxValue given : node.inputsGiven()) {
+        if (given.kind() == OnnxValue.Kind.MAP && !node.isIdentity()) {
+          throw unsupported("a map as an input");
+        }
+        if (given.kind().isString() && !takesStrings) {
+          throw unsupported("strings as an input");
+        }
+      }
+      return translation.apply(node);
+    }
+  }
 
-  private OnnxOperators() {}
+  static final OnnxOperators ALL = new OnnxOperators();
+
+  private final SortedMap<String, Rule> rules = new TreeMap<>();
+
+  private OnnxOperators() {
+    OnnxMath.addTo(this);
+    OnnxActivations.addTo(this);
+    OnnxSources.addTo(this);
+    OnnxShapes.addTo(this);
+    OnnxIndexing.addTo(this);
+    OnnxReductions.addTo(this);
+    OnnxNorms.addTo(this);
+    OnnxProducts.addTo(this);
+    OnnxLinearModels.addTo(this);
+    OnnxPreprocessing.addTo(this);
+  }
 
   /** The rule for an operator, whose name starts with its domain unless that is the default. */
-  static Optional<Rule> find(String qualifiedName) {
-    return Optional.ofNullable(RULES.get(qualifiedName));
+  Optional<Rule> find(String qualifiedName) {
+    return Optional.ofNullable(rules.get(qualifiedName));
   }
 
-  private static Rule unary(Operator operator) {
-    return unary(operator, given -> Attributes.NONE);
+  SortedMap<String, Rule> rules() {
+    return Collections.unmodifiableSortedMap(rules);
   }
 
-  private static Rule unary(Operator operator, Function<OnnxAttributes, Attributes> options) {
-    return new Rule(
-        1,
-        given -> {
-          Attributes attributes = options.apply(given);
-          return operands -> operands.get(0).apply(operator, attributes);
+  /** An operator on numbers with one output. Its signature is its name and then its attributes. */
+  void numeric(String signature, int maxInputs, Function<OnnxNode, Value> translation) {
+    several(signature, maxInputs, node -> List.of(translation.apply(node)));
+  }
+
+  void several(String signature, int maxInputs, Function<OnnxNode, List<Value>> translation) {
+    add(
+        signature,
+        maxInputs,
+        false,
+        node -> translation.apply(node).stream().map(OnnxValue::numbers).toList());
+  }
+
+  /** An operator that only moves its inputs' values, be they numbers or strings. */
+  void moving(String signature, int maxInputs, Function<OnnxNode, Value> translation) {
+    movingSeveral(signature, maxInputs, node -> List.of(translation.apply(node)));
+  }
+
+  void movingSeveral(String signature, int maxInputs, Function<OnnxNode, List<Value>> translation) {
+    general(
+        signature,
+        maxInputs,
+        node -> {
+          OnnxValue.Kind kind =
+              node.inputsGiven().stream()
+                  .map(OnnxValue::kind)
+                  .max(Comparator.naturalOrder())
+                  .orElse(OnnxValue.Kind.NUMBERS);
+          return translation.apply(node).stream().map(value -> OnnxValue.of(value, kind)).toList();
         });
   }
 
-  private static Rule binary(Operator operator) {
-    return new Rule(
-        2, given -> operands -> OnnxValue.broadcast(operator, operands.get(0), operands.get(1)));
+  /** An operator that says for itself what its outputs stand for. */
+  void general(String signature, int maxInputs, Function<OnnxNode, List<OnnxValue>> translation) {
+    add(signature, maxInputs, true, translation);
   }
 
-  private static Attributes alpha(OnnxAttributes given, float fallback) {
-    return Attributes.of("alpha", given.number("alpha", fallback));
-  }
-
-  private static Attributes geluOptions(OnnxAttributes given) {
-    String form = given.text("approximate", "none");
-    if (!form.equals("none") && !form.equals("tanh")) {
-      throw unsupported("approximate = " + quote(form));
-    }
-    return Attributes.of("approximate", form.equals("tanh"));
-  }
-
-  private static Translation cast(OnnxAttributes given) {
-    // Both concern only 8-bit float types, which are refused.
-    given.ignore("saturate", "round_mode");
-    Encoding target = OnnxTensors.encoding(given.integer("to", DataType.UNDEFINED_VALUE));
-    if (!target.element().isFloat()) {
-      throw unsupported("a conversion to " + target);
-    }
-    return operands -> {
-      OnnxValue x = operands.get(0);
-      return x.value().type().element() == target.element()
-          ? x
-          : x.apply(Operators.CAST, Attributes.of("to", target.element()));
-    };
-  }
-
-  private static Translation dropout(OnnxAttributes given) {
-    given.ignore("ratio", "seed");
-    return operands -> {
-      if (!operands.optional(2).map(OnnxOperators::isFalse).orElse(true)) {
-        throw unsupported("training mode; export the model for inference");
-      }
-      return operands.get(0);
-    };
-  }
-
-  private static boolean isFalse(OnnxValue flag) {
-    return flag.value() instanceof Constant constant
-        && constant.tensor().size() == 1
-        && constant.tensor().get(0) == 0;
-  }
-
-  private static Translation constant(OnnxAttributes given) {
-    List<Tensor> values =
-        Stream.of(
-                given.tensor("value"),
-                given
-                    .find("value_float", AttributeType.FLOAT)
-                    .map(a -> Tensor.scalar(ElementType.FLOAT32, a.getF())),
-                given.find("value_floats", AttributeType.FLOATS).map(OnnxOperators::floatVector),
-                given
-                    .find("value_int", AttributeType.INT)
-                    .map(a -> Tensor.of(new long[] {a.getI()}).reshape(Shape.of())),
-                given
-                    .find("value_ints", AttributeType.INTS)
-                    .map(a -> Tensor.of(a.getIntsList().stream().mapToLong(i -> i).toArray())))
-            .flatMap(Optional::stream)
-            .toList();
-    return operands -> {
-      if (values.size() != 1) {
-        throw malformed("needs one value, but has " + values.size());
-      }
-      return OnnxValue.constant(values.get(0));
-    };
-  }
-
-  private static Tensor floatVector(AttributeProto attribute) {
-    double[] values = attribute.getFloatsList().stream().mapToDouble(Float::doubleValue).toArray();
-    return Tensor.of(values).cast(ElementType.FLOAT32);
+  private void add(
+      String signature,
+      int maxInputs,
+      boolean takesStrings,
+      Function<OnnxNode, List<OnnxValue>> translation) {
+    List<String> words = List.of(signature.split(" ", -1));
+    rules.put(
+        words.get(0),
+        new Rule(maxInputs, words.subList(1, words.size()), takesStrings, translation));
   }
 }

@@ -1,80 +1,49 @@
 package dev.rowmajor.kernels.format;
 
-import static dev.rowmajor.kernels.format.Refusals.malformed;
+import static dev.rowmajor.kernels.format.OnnxNode.require;
+import static dev.rowmajor.kernels.graph.Values.add;
+import static dev.rowmajor.kernels.graph.Values.swap;
+import static dev.rowmajor.kernels.graph.Values.times;
 
-import dev.rowmajor.kernels.format.OnnxOperators.Translation;
+import dev.rowmajor.kernels.graph.Call;
+import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.op.Attributes;
 import dev.rowmajor.kernels.op.Operators;
-import dev.rowmajor.kernels.tensor.Shape;
-import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.List;
-import java.util.function.Function;
 
 /** Translates ONNX's matrix products. */
 final class OnnxProducts {
   private OnnxProducts() {}
 
-  static OnnxValue matMul(OnnxOperands operands) {
-    OnnxValue a = operands.get(0);
-    OnnxValue b = operands.get(1);
-    if ((a.batched() && a.rank() < 2) || (b.batched() && b.rank() < 3)) {
-      throw OnnxValue.mixesRows("%s times %s sums over the batch axis".formatted(a, b));
-    }
-    if (Math.max(a.rank(), b.rank()) > 2) {
-      OnnxValue.requireAlignedBatches(a, b);
-    }
-    return OnnxValue.call(Operators.MATMUL, List.of(a, b), Attributes.NONE);
+  static void addTo(OnnxOperators table) {
+    table.numeric("MatMul", 2, node -> Call.of(Operators.MATMUL, node.x(), node.input(1)));
+    table.numeric("Gemm alpha beta transA transB", 3, OnnxProducts::gemm);
+    table.numeric(
+        "Einsum equation",
+        OnnxOperators.ANY_NUMBER,
+        node -> Einsum.apply(node.text("equation", ""), node.inputs()));
   }
 
-  static Translation gemm(OnnxAttributes given) {
-    double alpha = given.number("alpha", 1f);
-    double beta = given.number("beta", 1f);
-    boolean transposeA = given.flag("transA");
-    boolean transposeB = given.flag("transB");
-    return operands -> {
-      OnnxValue a = operands.get(0);
-      OnnxValue b = operands.get(1);
-      if (a.rank() != 2 || b.rank() != 2) {
-        throw malformed("multiplies matrices, but got %s and %s".formatted(a, b));
-      }
-      if (a.batched() && transposeA) {
-        throw OnnxValue.mixesRows("transA sums over the batch axis");
-      }
-      if (b.batched()) {
-        throw OnnxValue.mixesRows("the second operand has the batch axis");
-      }
-      // The factors go on the weights, where they fold away and leave one call for the layer.
-      List<OnnxValue> factors = List.of(a, scale(b, alpha));
-      Function<List<OnnxValue>, OnnxValue> multiply = all -> product(all, transposeA, transposeB);
-      OnnxValue product = multiply.apply(factors);
-      // As in BLAS, a beta of 0 means that C is not read, so its NaNs do not spread.
-      if (beta == 0 || operands.optional(2).isEmpty()) {
-        return product;
-      }
-      OnnxValue c = operands.get(2);
-      Shape bias = Shape.of(product.shape().dim(1));
-      if (!c.batched() && List.of(bias, Shape.of(1, bias.dim(0))).contains(c.shape())) {
-        return multiply.apply(List.of(a, factors.get(1), scale(c.reshape(bias), beta)));
-      }
-      return product.combine(Operators.ADD, scale(c, beta));
-    };
-  }
-
-  private static OnnxValue product(
-      List<OnnxValue> operands, boolean transposeA, boolean transposeB) {
-    return transposeA
-        ? OnnxValue.call(
-            Operators.MATMUL,
-            operands,
-            Attributes.of("transpose_a", true).with("transpose_b", transposeB))
-        : OnnxValue.call(Operators.DENSE, operands, Attributes.of("transpose_weight", !transposeB));
-  }
-
-  private static OnnxValue scale(OnnxValue x, double factor) {
-    if (factor == 1) {
-      return x;
-    }
-    Tensor scalar = Tensor.scalar(x.value().type().element(), factor);
-    return OnnxValue.broadcast(Operators.MULTIPLY, x, OnnxValue.constant(scalar));
+  private static Value gemm(OnnxNode node) {
+    Value a = node.x();
+    Value b = node.input(1);
+    require(
+        a.shape().rank() == 2 && b.shape().rank() == 2,
+        "multiplies matrices, but got " + a.shape() + " and " + b.shape());
+    Value dense =
+        new Call(
+            Operators.DENSE,
+            List.of(node.flag("transA") ? swap(a, 0, 1) : a, b),
+            Attributes.of("transpose_weight", !node.flag("transB")));
+    Value product = times(dense, node.number("alpha", 1));
+    double beta = node.number("beta", 1);
+    // As in BLAS, a beta of 0 means that C is not read, so its NaNs do not spread.
+    Value result =
+        node.optional(2)
+            .filter(c -> beta != 0)
+            .map(c -> add(product, times(c, beta)))
+            .orElse(product);
+    require(result.shape().equals(product.shape()), "C does not broadcast to " + product.shape());
+    return result;
   }
 }

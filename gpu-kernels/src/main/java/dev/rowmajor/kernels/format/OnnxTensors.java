@@ -8,6 +8,7 @@ import static java.util.Map.entry;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import ai.onnx.proto.OnnxMl.TensorProto.DataLocation;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
+import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.io.IOException;
 import java.util.HashMap;
@@ -56,14 +57,43 @@ final class OnnxTensors {
     return encoding;
   }
 
+  /** The type that values of an encoding are computed in. */
+  static ElementType element(Encoding encoding) {
+    return encoding == Encoding.BOOL ? ElementType.BOOL : encoding.element();
+  }
+
+  static int dataType(ElementType element) {
+    return switch (element) {
+      case BOOL -> DataType.BOOL_VALUE;
+      case INT32 -> DataType.INT32_VALUE;
+      case INT64 -> DataType.INT64_VALUE;
+      case FLOAT32 -> DataType.FLOAT_VALUE;
+      case FLOAT64 -> DataType.DOUBLE_VALUE;
+    };
+  }
+
   Tensor read(TensorProto proto) {
-    StoredTensor stored = StoredTensor.of(encoding(proto.getDataType()), proto.getDimsList());
+    if (proto.getDataLocation() != DataLocation.EXTERNAL) {
+      return readInline(proto);
+    }
+    StoredTensor stored = declaration(proto);
+    return readSideFile(proto, stored).cast(element(stored.encoding()));
+  }
+
+  /** A tensor whose values are in its message. */
+  static Tensor readInline(TensorProto proto) {
+    StoredTensor stored = declaration(proto);
+    return readMessage(proto, stored).cast(element(stored.encoding()));
+  }
+
+  private static StoredTensor declaration(TensorProto proto) {
     if (proto.hasSegment()) {
       throw unsupported("a tensor in segments");
     }
-    if (proto.getDataLocation() == DataLocation.EXTERNAL) {
-      return readSideFile(proto, stored);
-    }
+    return StoredTensor.of(encoding(proto.getDataType()), proto.getDimsList());
+  }
+
+  private static Tensor readMessage(TensorProto proto, StoredTensor stored) {
     if (proto.getRawData().isEmpty()) {
       return readTypedField(proto, stored);
     }

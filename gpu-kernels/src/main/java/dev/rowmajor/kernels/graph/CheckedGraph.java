@@ -19,16 +19,18 @@ public record CheckedGraph(Graph graph, List<LongFunction<KernelException>> comp
    * @param kept the composite calls that a kernel takes whole
    */
   public static CheckedGraph expand(Graph bound, Predicate<Call> kept, Evaluator evaluator) {
-    if (bound.calls().stream().noneMatch(call -> call.operator() instanceof Composite)) {
+    List<Composite.Check> checks = new ArrayList<>();
+    Graph expanded = bound;
+    // A model expands to composite calls in its turn, of which those that no output needs are
+    // dropped.
+    for (Graph next = expandOnce(bound, kept, checks);
+        !next.outputs().equals(expanded.outputs());
+        next = expandOnce(next, kept, checks)) {
+      expanded = next;
+    }
+    if (expanded.equals(bound)) {
       return new CheckedGraph(bound, List.of());
     }
-    List<Composite.Check> checks = new ArrayList<>();
-    Graph expanded =
-        bound.replace(
-            call ->
-                call.operator() instanceof Composite composite && !kept.test(call)
-                    ? composite.expand(call, checks::add)
-                    : call.results());
     List<Graph.Output> all = new ArrayList<>(expanded.outputs());
     checks.forEach(check -> all.add(new Graph.Output("check", check.offender())));
     List<Graph.Output> simple =
@@ -47,5 +49,13 @@ public record CheckedGraph(Graph graph, List<LongFunction<KernelException>> comp
       }
     }
     return new CheckedGraph(new Graph(bound.inputs(), outputs), List.copyOf(complaints));
+  }
+
+  private static Graph expandOnce(Graph graph, Predicate<Call> kept, List<Composite.Check> checks) {
+    return graph.replace(
+        call ->
+            call.operator() instanceof Composite composite && !kept.test(call)
+                ? composite.expand(call, checks::add)
+                : call.results());
   }
 }

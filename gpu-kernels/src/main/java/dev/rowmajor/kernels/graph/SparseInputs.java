@@ -1,5 +1,6 @@
 package dev.rowmajor.kernels.graph;
 
+import dev.rowmajor.kernels.op.ArrayOperators;
 import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.op.ProductForm;
@@ -20,7 +21,9 @@ public final class SparseInputs {
   /** The index of an entry that only fills a row up to its length. Its value is 0. */
   public static final int PADDING = Integer.MAX_VALUE;
 
-  private record Entries(Input indices, Input values) {}
+  private record Entries(Value indices, Value values) {
+ /** The vector's values at some indices. */
+ Call at(Value wanted) { return Call.of(ArrayOperators.LOOKUP, wanted, indices, values, Values.scalar(values, 0)); } }
 
   private final Map<Value, Entries> sparse = new HashMap<>();
 
@@ -83,10 +86,9 @@ public final class SparseInputs {
     Entries others = sparse.get(other);
     Value sum;
     if (others != null) {
-      Call met = Call.of(SparseLookup.INSTANCE, entries.indices, others.indices, others.values);
+      Call met = others.at(entries.indices);
       // Looked up from the other side and back, the values that meet no entry are gone.
-      Call shared = Call.of(SparseLookup.INSTANCE, others.indices, entries.indices, entries.values);
-      Call own = Call.of(SparseLookup.INSTANCE, entries.indices, others.indices, shared);
+      Call own = new Entries(others.indices, entries.at(others.indices)).at(entries.indices);
       sum = Call.of(Operators.MATMUL, own, met);
     } else {
       // One row of outputs for each of the vector's indices.

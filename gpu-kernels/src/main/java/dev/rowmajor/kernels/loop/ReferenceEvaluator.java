@@ -22,6 +22,10 @@ public final class ReferenceEvaluator {
   private final IdentityHashMap<Expr.Reduce, Number> reduced = new IdentityHashMap<>();
 
   private final Map<Axis, List<Expr.Reduce>> readers = new HashMap<>();
+
+  /** The choices made at the current point. A search shares each with several later ones. */
+  private final IdentityHashMap<Expr, Number> selected = new IdentityHashMap<>();
+
   private final Expr body;
 
   private ReferenceEvaluator(Expr body, List<Number[]> operands) {
@@ -41,6 +45,9 @@ public final class ReferenceEvaluator {
   }
 
   private void move(List<Axis> axes, int point) {
+    if (!selected.isEmpty()) {
+      selected.clear();
+    }
     int rest = point;
     for (int index = axes.size() - 1; index >= 0; index--) {
       Axis axis = axes.get(index);
@@ -80,7 +87,13 @@ public final class ReferenceEvaluator {
       boolean rounds = expr.type() == ElementType.FLOAT32 && cast.value().type() != expr.type();
       return convert(rounds ? Double.valueOf(source.floatValue()) : source, expr.type());
     } else if (expr instanceof Expr.Select select) {
-      return value(value(select.condition()).intValue() != 0 ? select.then() : select.otherwise());
+      Number choice = selected.get(select);
+      if (choice == null) {
+        choice =
+            value(value(select.condition()).intValue() != 0 ? select.then() : select.otherwise());
+        selected.put(select, choice);
+      }
+      return choice;
     }
     return reduce((Expr.Reduce) expr);
   }

@@ -52,6 +52,15 @@ public record Attributes(Map<String, Object> values) implements Serializable {
     return items.stream().map(element::cast).toList();
   }
 
+  /** A list of ints. One that does not fit becomes the nearest that does. */
+  public List<Integer> ints(String name) {
+    return list(name, Long.class).stream().map(value -> (int) value.doubleValue()).toList();
+  }
+
+  public Attributes withInts(String name, List<Integer> items) {
+    return with(name, items.stream().map(Long::valueOf).toList());
+  }
+
   public double number(String name) {
     return get(name, Double.class);
   }

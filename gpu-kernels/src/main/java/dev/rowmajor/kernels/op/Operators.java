@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Primitive;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The built-in operators. Their meanings and defaults are PyTorch's. */
 public final class Operators {
@@ -75,9 +76,18 @@ public final class Operators {
       add(
           new Argmax(
               Schema.named("argmax")
-                  .type("T: float")
+                  .type("T: number")
                   .inputs("x: T")
                   .outputs("index: int64")
+                  .build()));
+
+  public static final Operator TOP_K =
+      add(
+          new TopK(
+              Schema.named("top_k")
+                  .type("T: number")
+                  .inputs("x: T", "k: int64")
+                  .outputs("values: T", "indices: int64")
                   .build()));
 
   public static final Operator CAST =
@@ -98,6 +108,11 @@ public final class Operators {
 
   public static List<Operator> all() {
     return List.copyOf(ALL);
+  }
+
+  /** The operators that models are built from, besides {@link #all}. */
+  public static List<Operator> ofModels() {
+    return Stream.concat(MathOperators.all().stream(), ArrayOperators.all().stream()).toList();
   }
 
   private static SchemaBuilder anyType(String name) {

@@ -51,7 +51,7 @@ public record Schema(
         .outputs("y: T");
   }
 
-  /** This schema under a name with a dot, which no registered operator and no kernel can have. */
+  /** This schema under a name with a dot, which no plugin's operator and no definition can have. */
   public Schema internal(String owner) {
     return new Schema(owner + "." + name, inputs, outputs, variables, attributes, defaults);
   }

@@ -2,10 +2,12 @@ package dev.rowmajor.kernels.runtime;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
+import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What all programs have in common. */
 public final class Programs {
@@ -16,22 +18,40 @@ public final class Programs {
 
   /** Scores a single row. */
   public static List<Tensor> runRow(Program program, List<Tensor> inputs) {
-    try (Batch batch = program.newBatch(1)) {
-      for (int index = 0; index < inputs.size(); index++) {
-        inputs.get(index).copyTo(0, batch.input(index), 0, inputs.get(index).size());
+    return runRows(program, List.of(inputs)).get(0);
+  }
+
+  /** Scores some rows, and gives the outputs of each. */
+  public static List<List<Tensor>> runRows(Program program, List<List<Tensor>> rows) {
+    List<List<Tensor>> results = new ArrayList<>();
+    try (Batch batch = program.newBatch(Math.min(rows.size(), program.preferredRows()))) {
+      while (results.size() < rows.size()) {
+        int count = Math.min(batch.capacityRows(), rows.size() - results.size());
+        for (int row = 0; row < count; row++) {
+          List<Tensor> inputs = rows.get(results.size() + row);
+          for (int index = 0; index < inputs.size(); index++) {
+            int size = inputs.get(index).size();
+            inputs.get(index).copyTo(0, batch.input(index), row * size, size);
+          }
+        }
+        batch.submit(count);
+        batch.await().requireNoFault();
+        IntStream.range(0, count).forEach(row -> results.add(outputs(program.graph(), batch, row)));
       }
-      batch.submit(1);
-      batch.await().requireNoFault();
-      List<Tensor> outputs = new ArrayList<>();
-      for (int index = 0; index < program.graph().outputs().size(); index++) {
-        HostBuffer values = batch.output(index);
-        outputs.add(
-            Tensor.fill(
-                program.graph().outputs().get(index).value().type(),
-                target -> values.copyTo(0, target, 0, target.size())));
-      }
-      return outputs;
     }
+    return results;
+  }
+
+  private static List<Tensor> outputs(Graph graph, Batch batch, int row) {
+    List<Tensor> outputs = new ArrayList<>();
+    for (Graph.Output output : graph.outputs()) {
+      HostBuffer values = batch.output(outputs.size());
+      outputs.add(
+          Tensor.fill(
+              output.value().type(),
+              target -> values.copyTo(row * target.size(), target, 0, target.size())));
+    }
+    return outputs;
   }
 
   /** Refuses a batch size for which one of a plan's buffers would be too large. */

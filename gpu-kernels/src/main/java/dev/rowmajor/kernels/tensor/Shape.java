@@ -7,6 +7,7 @@ import dev.rowmajor.kernels.error.KernelException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +71,29 @@ public record Shape(List<Integer> dims) implements Serializable {
       throw new IllegalStateException("shape " + this + " has no size yet");
     }
     return dims.stream().reduce(1, Math::multiplyExact);
+  }
+
+  /** The number of values that the fixed axes from {@code from} up to {@code to} span. */
+  public int size(int from, int to) {
+    return new Shape(dims.subList(from, to)).size();
+  }
+
+  /** The numbers of the axes, in order. */
+  public List<Integer> axes() {
+    return IntStream.range(0, rank()).boxed().toList();
+  }
+
+  /** This shape with another length on one axis. */
+  public Shape with(int axis, int length) {
+    List<Integer> changed = new ArrayList<>(dims);
+    changed.set(axis, length);
+    return new Shape(changed);
+  }
+
+  /** This shape without some of its axes. */
+  public Shape without(Collection<Integer> dropped) {
+    return new Shape(
+        axes().stream().filter(axis -> !dropped.contains(axis)).map(dims::get).toList());
   }
 
   /** The number of values if each free length were 1. */

@@ -1,0 +1,276 @@
+package dev.rowmajor.kernels.model;
+
+import dev.rowmajor.kernels.graph.Call;
+import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.graph.Constants;
+import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.graph.InRange;
+import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.graph.Values;
+import dev.rowmajor.kernels.op.ArrayOperators;
+import dev.rowmajor.kernels.op.Attributes;
+import dev.rowmajor.kernels.op.Elementwise;
+import dev.rowmajor.kernels.op.MathOperators;
+import dev.rowmajor.kernels.op.MatrixProduct;
+import dev.rowmajor.kernels.op.Operator;
+import dev.rowmajor.kernels.op.Operators;
+import dev.rowmajor.kernels.op.ProductForm;
+import dev.rowmajor.kernels.op.Reduction;
+import dev.rowmajor.kernels.tensor.ElementType;
+import dev.rowmajor.kernels.tensor.Shape;
+import dev.rowmajor.kernels.tensor.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds, in a model's graph of fixed shapes, the operators that its exporter spelled out. */
+public final class Idioms {
+  private static final Set<Operator> SMOOTH =
+      Set.of(
+          Operators.ADD,
+          Operators.SUBTRACT,
+          Operators.MULTIPLY,
+          Operators.DIVIDE,
+          Operators.ERF,
+          Operators.TANH);
+
+  /** More than any spelling of GELU has. */
+  private static final int MAX_GELU_CALLS = 12;
+
+  private static final Tensor PROBES =
+      Tensor.of(new double[] {-1e3, -3.1, -1.7, -0.6, 0.2, 0.9, 1.4, 2.6, 1e3});
+
+  private Idioms() {}
+
+  /** Applies these rewrites, and then {@link AffineFolding}. */
+  public static Graph apply(Graph graph) {
+    Graph plain =
+        graph
+            .rewrite((before, call) -> dropExpansions(call))
+            .rewrite((before, call) -> dropUnitAxes(call));
+    return AffineFolding.apply(
+        plain.rewrite(
+            (before, call) ->
+                gelu(call).or(() -> layerNorm(call)).or(() -> scaledNorm(call)).orElse(call)));
+  }
+
+  /** Broadcasting needs no copy. */
+  private static Value dropExpansions(Call call) {
+    if (!(call.operator() instanceof Elementwise)
+        || call.operands().stream()
+            .allMatch(one -> operand(one, ArrayOperators.EXPAND, 0).isEmpty())) {
+      return call;
+    }
+    Value[] operands =
+        call.operands().stream()
+            .map(one -> operand(one, ArrayOperators.EXPAND, 0).orElse(one))
+            .toArray(Value[]::new);
+    return Values.expand(Values.call(call.operator(), call.attributes(), operands), call.shape());
+  }
+
+  /**
+   * Moves reshapes that only add leading axes of length 1, as the batch leaves them, below the
+   * calls that ignore such axes. Those calls then meet, and the reshapes end up as one.
+   */
+  private static Value dropUnitAxes(Call call) {
+    Operator operator = call.operator();
+    List<Value> operands = new ArrayList<>(call.operands());
+    Attributes attributes = call.attributes();
+    Value x = operands.get(0);
+    if (operator == Operators.RESHAPE) {
+      return Values.reshape(x, call.shape());
+    } else if (operator instanceof Elementwise
+        || operator == Operators.CAST
+        || operator instanceof InRange) {
+      operands.replaceAll(one -> trimmed(one, 0));
+    } else if (operator instanceof MatrixProduct product) {
+      ProductForm form = product.form(call.operandTypes(), attributes);
+      operands.set(0, form.right().rank() > 2 || form.transposeLeft() ? x : trimmed(x, 1));
+    } else if (operator instanceof Reduction
+        && attributes.ints("axes").equals(List.of(x.shape().rank() - 1))) {
+      operands.set(0, trimmed(x, 1));
+      attributes = attributes.withInts("axes", List.of(operands.get(0).shape().rank() - 1));
+    } else if (Set.of(
+            Operators.SOFTMAX, Operators.LOG_SOFTMAX, Operators.LAYER_NORM, Operators.ARGMAX)
+        .contains(operator)) {
+      operands.set(0, trimmed(x, 1));
+    }
+    return operands.equals(call.operands())
+        ? call
+        : Values.reshape(new Call(operator, operands, attributes), call.shape());
+  }
+
+  private static Value trimmed(Value x, int minRank) {
+    List<Integer> dims = x.shape().dims();
+    while (dims.size() > minRank && dims.get(0) == 1) {
+      dims = dims.subList(1, dims.size());
+    }
+    // Below a last axis of length 1 that a reduction left, the source is the value to meet.
+    Optional<Value> source =
+        operand(x, Operators.RESHAPE, 0).filter(own -> isSuffix(own.shape(), x.shape(), minRank));
+    return source.isPresent()
+        ? source.get()
+        : x.isShared() || operand(x, Operators.RESHAPE, 0).isPresent()
+            ? Values.reshape(x, new Shape(dims))
+            : x;
+  }
+
+  private static boolean isSuffix(Shape part, Shape whole, int minRank) {
+    int extra = whole.rank() - part.rank();
+    return extra >= 0
+        && part.rank() >= minRank
+        && whole.dims().subList(extra, whole.rank()).equals(part.dims());
+  }
+
+  /**
+   * Exporters order GELU's factors in many ways. So any short, smooth formula of one value that has
+   * GELU's values, from one tail to the other, is taken for it.
+   */
+  private static Optional<Value> gelu(Call call) {
+    if (call.operator() != Operators.MULTIPLY) {
+      return Optional.empty();
+    }
+    Optional<Value> step = inside(call, MAX_GELU_CALLS);
+    // The argument is the nearest value on which both factors depend.
+    for (Value x : step.map(Idioms::ancestors).orElse(List.of())) {
+      Optional<Tensor> values =
+          x.shape().equals(call.shape()) ? probe(call, x, MAX_GELU_CALLS) : Optional.empty();
+      for (boolean approximate : values.isPresent() ? List.of(false, true) : List.<Boolean>of()) {
+        Attributes options = Attributes.of("approximate", approximate);
+        Tensor expected =
+            Constants.evaluate(
+                new Call(Operators.GELU, List.of(new Constant(PROBES)), options), List.of(PROBES));
+        double tolerance = call.element() == ElementType.FLOAT32 ? 3e-7 : 1e-14;
+        if (IntStream.range(0, PROBES.size())
+            .allMatch(
+                i ->
+                    Math.abs(values.orElseThrow().get(i) - expected.get(i))
+                        <= tolerance * Math.abs(PROBES.get(i)))) {
+          return Optional.of(new Call(Operators.GELU, List.of(x), options));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The erf or tanh in a smooth formula. */
+  private static Optional<Value> inside(Value root, int depth) {
+    return ancestors(root).stream()
+        .limit(depth)
+        .filter(
+            one ->
+                one instanceof Call call
+                    && (call.operator() == Operators.ERF || call.operator() == Operators.TANH))
+        .findFirst();
+  }
+
+  /** The first few values that feed one through smooth calls, nearest first. */
+  private static List<Value> ancestors(Value root) {
+    List<Value> found = new ArrayList<>(List.of(root));
+    for (int next = 0; next < found.size() && next < MAX_GELU_CALLS; next++) {
+      if (found.get(next) instanceof Call call && SMOOTH.contains(call.operator())) {
+        call.operands().stream()
+            .filter(one -> !one.isShared() && !found.contains(one))
+            .forEach(found::add);
+      }
+    }
+    return found;
+  }
+
+  /** A formula's values at the probes, if it is smooth and reads only {@code x} and numbers. */
+  private static Optional<Tensor> probe(Value formula, Value x, int depth) {
+    if (formula.equals(x)) {
+      return Optional.of(PROBES);
+    } else if (formula.isShared()) {
+      return number(formula).map(value -> Tensor.scalar(ElementType.FLOAT64, value));
+    }
+    if (depth == 0 || !(formula instanceof Call call) || !SMOOTH.contains(call.operator())) {
+      return Optional.empty();
+    }
+    List<Value> operands = new ArrayList<>();
+    for (Value operand : call.operands()) {
+      Optional<Tensor> values = probe(operand, x, depth - 1);
+      if (values.isEmpty()) {
+        return values;
+      }
+      operands.add(new Constant(values.get()));
+    }
+    return Constants.of(Values.call(call.operator(), operands.toArray(Value[]::new)));
+  }
+
+  /** {@code (x - mean(x)) / sqrt(mean((x - mean(x))^2) + epsilon)}. */
+  private static Optional<Value> layerNorm(Call call) {
+    Optional<Value> x = operand(call, Operators.DIVIDE, 0).flatMap(Idioms::centred);
+    Optional<Value> sum =
+        operand(call, Operators.DIVIDE, 1).flatMap(root -> operand(root, MathOperators.SQRT, 0));
+    Optional<Value> square =
+        sum.flatMap(both -> operand(both, Operators.ADD, 0)).flatMap(Idioms::averaged);
+    boolean matches =
+        x.isPresent()
+            && Stream.of(0, 1)
+                .allMatch(
+                    side ->
+                        square
+                            .flatMap(both -> operand(both, Operators.MULTIPLY, side))
+                            .flatMap(Idioms::centred)
+                            .equals(x));
+    return sum.filter(both -> matches)
+        .flatMap(both -> operand(both, Operators.ADD, 1))
+        .flatMap(Idioms::number)
+        .map(
+            epsilon ->
+                Values.reshape(
+                    new Call(
+                        Operators.LAYER_NORM,
+                        List.of(x.orElseThrow()),
+                        Attributes.of("epsilon", epsilon)),
+                    call.shape()));
+  }
+
+  private static Optional<Value> centred(Value difference) {
+    Optional<Value> x = operand(difference, Operators.SUBTRACT, 0);
+    return x.equals(operand(difference, Operators.SUBTRACT, 1).flatMap(Idioms::averaged))
+        ? x
+        : Optional.empty();
+  }
+
+  private static Optional<Value> averaged(Value mean) {
+    return operand(mean, ArrayOperators.MEAN, 0)
+        .filter(x -> ((Call) mean).attributes().ints("axes").equals(List.of(x.shape().rank() - 1)));
+  }
+
+  /** A layer norm's scale, and then its bias. */
+  private static Optional<Value> scaledNorm(Call call) {
+    int place = List.of(Operators.MULTIPLY, Operators.ADD).indexOf(call.operator()) + 1;
+    for (int side = 0; place > 0 && side < 2; side++) {
+      Value other = call.operands().get(1 - side);
+      if (call.operands().get(side) instanceof Call norm
+          && norm.operator() == Operators.LAYER_NORM
+          && norm.operands().size() == place
+          && other.isShared()
+          && other.shape().equals(Shape.of(norm.shape().dim(-1)))) {
+        return Optional.of(
+            new Call(
+                Operators.LAYER_NORM,
+                Stream.concat(norm.operands().stream(), Stream.of(other)).toList(),
+                norm.attributes()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<Double> number(Value value) {
+    return value instanceof Constant constant && constant.tensor().size() == 1
+        ? Optional.of(constant.tensor().get(0))
+        : Optional.empty();
+  }
+
+  private static Optional<Value> operand(Value value, Operator operator, int position) {
+    return value instanceof Call call && call.operator() == operator
+        ? Optional.of(call.operands().get(position))
+        : Optional.empty();
+  }
+}
