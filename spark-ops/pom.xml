@@ -166,7 +166,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests are too short for the optimising compiler to repay its time. -->
-          <argLine>${spark.jvm.options} -Xmx2g -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${spark.jvm.options} -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <!-- These tests are of a machine without a GPU, whatever this one has. -->

@@ -11,6 +11,7 @@ import dev.rowmajor.kernels.loop.Scalars;
 import dev.rowmajor.kernels.tensor.ElementType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Scalar Java. */
 enum JavaDialect implements Dialect {
@@ -27,18 +28,18 @@ enum JavaDialect implements Dialect {
     Listing listing = new Listing(0);
     Exprs.nodes(root, Expr.Apply.class).stream()
         .filter(call -> hasMethod(call.primitive(), call.type()))
-        .map(Expr.Apply::primitive)
+        .map(call -> Map.entry(call.primitive(), call.type()))
         .distinct()
         .forEach(
-            primitive ->
+            method ->
                 listing.block(
-                    "static float %s(float x)".formatted(primitive),
-                    () -> polynomial(primitive, listing)));
+                    "static %1$s %2$s(%1$s x)".formatted(type(method.getValue()), method.getKey()),
+                    () -> polynomial(method.getKey(), method.getValue(), listing)));
     return listing.text();
   }
 
-  private static void polynomial(Primitive primitive, Listing listing) {
-    Expr x = new Expr.Load(ElementType.FLOAT32, 0, Index.ZERO);
+  private static void polynomial(Primitive primitive, ElementType type, Listing listing) {
+    Expr x = new Expr.Load(type, 0, Index.ZERO);
     Expr result = Polynomials.expand(x.apply(primitive));
     ScalarPrinter printer = new ScalarPrinter(listing, JAVA);
     Exprs.nodes(result, Expr.Load.class).forEach(argument -> printer.bind(argument, "x"));
@@ -46,9 +47,7 @@ enum JavaDialect implements Dialect {
   }
 
   private boolean hasMethod(Primitive primitive, ElementType type) {
-    return this == LIKE_VECTORS
-        && type == ElementType.FLOAT32
-        && Polynomials.REPLACED.contains(primitive);
+    return this == LIKE_VECTORS && Polynomials.replaces(primitive, type);
   }
 
   @Override
@@ -92,7 +91,10 @@ enum JavaDialect implements Dialect {
           case ERF, ROUND, TRUNC, FMOD, POW -> Scalars.class.getName() + "." + name + list;
           case DIVIDE -> "Math.floorDiv" + list;
           case REMAINDER -> "Math.floorMod" + list;
-          case POWER_OF_TWO -> "Float.intBitsToFloat(((int) " + list + " + 127) << 23)";
+          case POWER_OF_TWO ->
+              type == ElementType.FLOAT32
+                  ? "Float.intBitsToFloat(((int) " + list + " + 127) << 23)"
+                  : "Double.longBitsToDouble(((long) " + list + " + 1023) << 52)";
           // Math allows these to differ in their last bit between machines, and once compiled.
           case EXP, EXPM1, LOG, LOG1P, SIN, COS, TANH -> "StrictMath." + name + list;
           default -> "Math." + name + list;

@@ -9,24 +9,20 @@ import dev.rowmajor.kernels.loop.Expr;
 import dev.rowmajor.kernels.loop.Exprs;
 import dev.rowmajor.kernels.loop.Primitive;
 import dev.rowmajor.kernels.tensor.ElementType;
-import java.util.Set;
 
 /**
- * Rewrites float32 {@code exp}, {@code tanh} and {@code erf} as arithmetic. The Vector API's own
- * functions are fast only on x86, and their last bits change when the JIT compiles the caller.
+ * Rewrites {@code exp}, and float32 {@code tanh} and {@code erf}, as arithmetic. The Vector API's
+ * own functions are fast only on x86, and their last bits change when the JIT compiles the caller.
  */
 final class Polynomials {
-  /** Adding this to a small float32 leaves its nearest whole number in the low bits. */
-  static final double ROUNDING_SHIFT = 0x1.8p23;
-
-  static final Set<Primitive> REPLACED = Set.of(Primitive.EXP, Primitive.TANH, Primitive.ERF);
-
   /** The leading bits of ln 2, few enough that a product with an exponent is exact. */
   private static final double LN2_HEAD = 0x1.62e4p-1;
 
-  private static final double[] EXP_SERIES = {
-    1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040
-  };
+  /** The rest of ln 2, with bits that a float64 of the whole lacks. */
+  private static final double LN2_TAIL = 1.4286068203094172e-6;
+
+  private static final double[] EXP_SERIES = expSeries(7);
+  private static final double[] LONG_EXP_SERIES = expSeries(13);
   private static final double[] TANH_SERIES = {1, -1.0 / 3, 2.0 / 15, -17.0 / 315, 62.0 / 2835};
 
   /** A Chebyshev fit of erf(x) / x against x * x, for x up to 1. */
@@ -41,11 +37,22 @@ final class Polynomials {
 
   private Polynomials() {}
 
+  static boolean replaces(Primitive primitive, ElementType type) {
+    return primitive == Primitive.EXP
+        || (type == ElementType.FLOAT32
+            && (primitive == Primitive.TANH || primitive == Primitive.ERF));
+  }
+
+  /** Adding this to a small float leaves its nearest whole number in the low bits. */
+  static double roundingShift(ElementType type) {
+    return type == ElementType.FLOAT32 ? 0x1.8p23 : 0x1.8p52;
+  }
+
   static Expr expand(Expr root) {
     return Exprs.rewrite(
         root,
         node -> {
-          if (!(node instanceof Expr.Apply apply) || node.type() != ElementType.FLOAT32) {
+          if (!(node instanceof Expr.Apply apply) || !replaces(apply.primitive(), node.type())) {
             return node;
           }
           Expr x = apply.arguments().get(0);
@@ -59,7 +66,9 @@ final class Polynomials {
   }
 
   private static Expr exp(Expr argument) {
-    Expr x = atMost(argument.ifBelow(-104, argument.literal(-104), argument), 89);
+    boolean single = argument.type() == ElementType.FLOAT32;
+    double low = single ? -104 : -746;
+    Expr x = atMost(argument.ifBelow(low, argument.literal(low), argument), single ? 89 : 710);
     Expr exponent = round(x, 1 / Math.log(2));
     // Two factors reach both infinity and the subnormal numbers, which one could not.
     Expr half = round(exponent, 0.5);
@@ -76,7 +85,9 @@ final class Polynomials {
 
   private static Expr expOfRemainder(Expr x, Expr exponent) {
     Expr coarse = exponent.apply(FMA, x.literal(-LN2_HEAD), x);
-    return horner(exponent.apply(FMA, x.literal(LN2_HEAD - Math.log(2)), coarse), EXP_SERIES);
+    return horner(
+        exponent.apply(FMA, x.literal(-LN2_TAIL), coarse),
+        x.type() == ElementType.FLOAT32 ? EXP_SERIES : LONG_EXP_SERIES);
   }
 
   private static Expr tanh(Expr x) {
@@ -102,7 +113,8 @@ final class Polynomials {
   }
 
   private static Expr round(Expr x, double factor) {
-    return x.apply(FMA, x.literal(factor), x.literal(ROUNDING_SHIFT)).plus(-ROUNDING_SHIFT);
+    double shift = roundingShift(x.type());
+    return x.apply(FMA, x.literal(factor), x.literal(shift)).plus(-shift);
   }
 
   private static Expr horner(Expr x, double[] coefficients) {
@@ -111,5 +123,14 @@ final class Polynomials {
       sum = sum.apply(FMA, x, x.literal(coefficients[power]));
     }
     return sum;
+  }
+
+  private static double[] expSeries(int degree) {
+    double[] series = new double[degree + 1];
+    double factorial = 1;
+    for (int power = 0; power <= degree; factorial *= ++power) {
+      series[power] = 1 / factorial;
+    }
+    return series;
   }
 }

@@ -107,11 +107,6 @@ final class VectorPrinter {
       return "%s.compare(VectorOperators.%s, %s)"
           .formatted(first, primitive == Primitive.LESS_EQUAL ? "LE" : "NE", arguments.get(1));
     }
-    if (primitive == Primitive.POWER_OF_TWO) {
-      // The sum has the biased exponent in its low bits, and the shift moves them into place.
-      return "%s.add(%s).reinterpretAsInts().lanewise(VectorOperators.LSHL, 23).reinterpretAsFloats()"
-          .formatted(first, JAVA.literal(ElementType.FLOAT32, Polynomials.ROUNDING_SHIFT + 127));
-    }
     return first
         + "."
         + method
@@ -156,6 +151,20 @@ final class VectorPrinter {
       // Two instructions, where a maximum that looks for NaN on both sides takes six on x86.
       return "%1$s.blend(%2$s, %1$s.lt(%2$s))".formatted(arguments.get(0), arguments.get(1));
     }
-    return apply(apply.primitive(), arguments);
+    return apply.primitive() == Primitive.POWER_OF_TWO
+        ? powerOfTwo(expr.type(), arguments.get(0))
+        : apply(apply.primitive(), arguments);
+  }
+
+  /** The sum has the biased exponent in its low bits, and the shift moves them into place. */
+  private static String powerOfTwo(ElementType type, String exponent) {
+    boolean single = type == ElementType.FLOAT32;
+    return "%s.add(%s).reinterpretAs%s().lanewise(VectorOperators.LSHL, %s).reinterpretAs%s()"
+        .formatted(
+            exponent,
+            JAVA.literal(type, Polynomials.roundingShift(type) + (single ? 127 : 1023)),
+            single ? "Ints" : "Longs",
+            single ? "23" : "52L",
+            single ? "Floats" : "Doubles");
   }
 }

@@ -22,8 +22,11 @@ public final class SparseInputs {
   public static final int PADDING = Integer.MAX_VALUE;
 
   private record Entries(Value indices, Value values) {
- /** The vector's values at some indices. */
- Call at(Value wanted) { return Call.of(ArrayOperators.LOOKUP, wanted, indices, values, Values.scalar(values, 0)); } }
+    /** The vector's values at some indices. */
+    Call at(Value wanted) {
+      return Call.of(ArrayOperators.LOOKUP, wanted, indices, values, Values.scalar(values, 0));
+    }
+  }
 
   private final Map<Value, Entries> sparse = new HashMap<>();
 

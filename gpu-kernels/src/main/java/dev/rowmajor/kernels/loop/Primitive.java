@@ -43,7 +43,7 @@ public enum Primitive {
   POW,
   /** {@code a * b + c}, rounded once. */
   FMA,
-  /** Two to the power of a whole float32 between -126 and 127. */
+  /** Two to the power of a whole float, where that is a normal number of its type. */
   POWER_OF_TWO;
 
   /** Whether it gives a bool for two numbers. All others keep their arguments' type. */
