@@ -25,7 +25,7 @@ final class Features {
   }
 
   private static List<String> infer(Model model, StructType table) {
-    List<String> inputs = model.inputs().stream().map(Model.Port::name).toList();
+    List<String> inputs = model.columns();
     List<String> columns = List.of(table.fieldNames());
     if (inputs.stream().allMatch(input -> columns.stream().anyMatch(input::equalsIgnoreCase))) {
       return inputs;

@@ -1,5 +1,7 @@
 package dev.rowmajor.spark;
 
+import dev.rowmajor.kernels.format.OnnxModel;
+import dev.rowmajor.kernels.model.Edge;
 import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.expression.ModelFiles;
 import dev.rowmajor.spark.expression.ModelLiteral;
@@ -10,7 +12,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * An ONNX model, as its files were when it was loaded. Only the driver reads them.
+ * A model, as its files were when it was loaded. Only the driver reads them.
  *
  * <pre>{@code
  * Model model = Model.load(spark, "churn.onnx");
@@ -18,44 +20,64 @@ import org.apache.spark.sql.SparkSession;
  * }</pre>
  */
 public final class Model {
-  /** An input or an output. Its type is one row's, without the batch axis. */
-  public record Port(String name, TensorType type) {}
+  /**
+   * An input or an output.
+   *
+   * @param type one row's, without the batch axis
+   * @param text whether it holds strings, for which {@code type} gives only the shape
+   */
+  public record Port(String name, TensorType type, boolean text) {}
 
+  final OnnxModel content;
   private final SparkSession spark;
-  private final ModelLiteral model;
+  private final ModelLiteral literal;
 
-  private Model(SparkSession spark, ModelLiteral model) {
+  Model(SparkSession spark, String name, OnnxModel content) {
+    Rowmajor.install(spark);
     this.spark = spark;
-    this.model = model;
+    this.content = content;
+    this.literal = new ModelLiteral(name, content.network());
   }
 
   /**
    * Reads a model from any Hadoop file system, and installs Rowmajor in the session if need be.
    *
+   * @param path an ONNX file, or the directory of a saved MLlib model or {@link RowmajorModel}
    * @throws KernelException if the file is unreadable or malformed, or the model unsupported
    */
   public static Model load(SparkSession spark, String path) {
-    Rowmajor.install(spark);
-    return new Model(spark, ModelFiles.model(spark, path));
+    return new Model(spark, path, ModelFiles.model(spark, path));
   }
 
   public List<Port> inputs() {
-    return model.graph().inputs().stream().map(in -> new Port(in.name(), in.type())).toList();
+    return ports(content.network().inputs());
   }
 
   public List<Port> outputs() {
-    return model.graph().outputs().stream()
-        .map(output -> new Port(output.name(), output.value().type()))
-        .toList();
+    return ports(content.network().outputs());
+  }
+
+  /** The names of the columns that it takes, in order: its inputs', or those that it assembles. */
+  public List<String> columns() {
+    return content.network().columns();
+  }
+
+  /** Its inputs, outputs and layers, its number of parameters, and the arithmetic for a row. */
+  public String describe() {
+    return content.network().describe();
   }
 
   /** The model's result, for the same columns and options as {@link functions#predict}. */
   public Column predict(Column... columns) {
-    return functions.predict(Catalyst.column(model), columns);
+    return functions.predict(Catalyst.column(literal), columns);
   }
 
   /** Makes the model a SQL function of this session, as in {@code SELECT churn(features)}. */
   public void register(String name) {
-    SqlFunction.of(name, model).registerIn(spark);
+    SqlFunction.of(name, literal).registerIn(spark);
+  }
+
+  private static List<Port> ports(List<Edge> edges) {
+    return edges.stream().map(edge -> new Port(edge.name(), edge.type(), edge.text())).toList();
   }
 }

@@ -130,7 +130,15 @@ public final class functions {
   }
 
   /**
-   * An ONNX model's result: its only output, or a struct of them all.
+   * A struct of the last axis's {@code k} largest {@code values}, largest first, and their {@code
+   * indices}.
+   */
+  public static Column top_k(Column x, int k) {
+    return call_function("top_k", x, lit(k));
+  }
+
+  /**
+   * A model's result: its only output, or a struct of them all.
    *
    * @param columns one for each input, or one struct of them, or several to lay end to end as the
    *     only input; then, optionally, {@code map(lit("outputs"), lit("a,b"))}

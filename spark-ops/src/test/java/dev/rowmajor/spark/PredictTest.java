@@ -26,7 +26,7 @@ final class PredictTest extends LocalSparkTest {
   private static final Input B = new Input("b", TensorType.of(ElementType.FLOAT32, 1));
 
   private void register(String name, Graph model) {
-    SqlFunction.of(name, new ModelLiteral(name, new PortableGraph(model))).registerIn(spark);
+    Samples.register(spark, name, model);
   }
 
   /** {@code pair(a[2], b[1])} gives a + b and the index of a's largest value. */

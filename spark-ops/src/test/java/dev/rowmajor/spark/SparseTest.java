@@ -146,7 +146,7 @@ final class SparseTest extends LocalSparkTest {
     Input all = new Input("all", TensorType.of(ElementType.FLOAT64, 102));
     Graph model =
         Graph.of(List.of(all), Call.of(Operators.MATMUL, all, new Constant(counting(102))));
-    SqlFunction.of("model", new ModelLiteral("model", new PortableGraph(model))).registerIn(spark);
+    Samples.register(spark, "model", model);
     Vector sparse = Vectors.sparse(100, new int[] {9}, new double[] {2});
     vectors(List.of(sparse, sparse.toDense()));
     Outcome outcome = run("SELECT model(7, x, 1000) FROM t");

@@ -20,10 +20,7 @@ public record Edge(
     columns = List.copyOf(columns);
   }
 
-  /** Plain numbers. */
-  public static Edge of(String name, TensorType type) {
-    return new Edge(name, type, false, List.of(), List.of());
-  }
+  
 
   /** Such as {@code plan: string[1]}. */
   @Override

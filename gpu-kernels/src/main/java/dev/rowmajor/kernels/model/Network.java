@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A model, ready to score.
@@ -65,5 +66,13 @@ public record Network(
         String.format(Locale.ROOT, "Operations for each row: %,.0f", sample.operationsPerRow()));
     // Names come from a file, and must not pass for lines or for a terminal's commands.
     return lines.stream().map(line -> line.replaceAll("\\p{Cntrl}", "?")).collect(joining("\n"));
+  }
+
+  /** The names of the columns that it takes, in order. */
+  public List<String> columns() {
+    return inputs.stream()
+        .flatMap(
+            input -> input.columns().isEmpty() ? Stream.of(input.name()) : input.columns().stream())
+        .toList();
   }
 }

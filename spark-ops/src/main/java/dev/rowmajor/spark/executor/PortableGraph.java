@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.rowmajor.kernels.Catalog;
 import dev.rowmajor.kernels.Dispatcher;
+import dev.rowmajor.kernels.format.OnnxOperator;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
@@ -76,6 +77,15 @@ public final class PortableGraph implements Serializable {
     }
   }
 
+  /** A call of a model with free lengths. */
+  private record ModelNode(String source, List<Integer> operands) implements Node {
+    @Override
+    public Value rebuild(List<Value> earlier, Catalog catalog) {
+      List<Value> values = operands.stream().map(earlier::get).toList();
+      return new Call(OnnxOperator.of(source, values), values, Attributes.NONE);
+    }
+  }
+
   private record PartNode(int call, int position) implements Node {
     @Override
     public Value rebuild(List<Value> earlier, Catalog catalog) {
@@ -143,6 +153,9 @@ public final class PortableGraph implements Serializable {
   private static Node describe(Value value, Function<Value, Integer> position) {
     if (value instanceof Call call) {
       List<Integer> operands = call.operands().stream().map(position).toList();
+      if (call.operator() instanceof OnnxOperator model) {
+        return new ModelNode(model.source(), operands);
+      }
       String source =
           call.operator() instanceof Comprehension own && !Dispatcher.shared().catalog().has(own)
               ? own.source()

@@ -35,11 +35,16 @@ public final class Weights implements Serializable {
    */
   private static final Cleaner KEEPER = Cleaner.create();
 
+  /** Up to this size, values cost a task less than a broadcast of their own would. */
+  private static final int MAX_INLINE_BYTES = 512;
+
   private final String digest;
   private final TensorType type;
 
   /** Set in the handle that was made from the tensor, and not in its serialised copies. */
   private final transient @Nullable Tensor original;
+
+  private final byte @Nullable [][] inline;
 
   private volatile @Nullable Broadcast<byte[][]> chunks;
 
@@ -47,6 +52,7 @@ public final class Weights implements Serializable {
     digest = tensor.digest();
     type = tensor.type();
     original = TENSORS.get(digest, key -> tensor);
+    inline = type.bytes() <= MAX_INLINE_BYTES ? TensorChunks.write(tensor) : null;
   }
 
   public TensorType type() {
@@ -58,7 +64,10 @@ public final class Weights implements Serializable {
     return original != null
         ? original
         : TENSORS.get(
-            digest, key -> TensorChunks.read(type, Objects.requireNonNull(chunks).value()));
+            digest,
+            key ->
+                TensorChunks.read(
+                    type, inline != null ? inline : Objects.requireNonNull(chunks).value()));
   }
 
   String digest() {
@@ -67,7 +76,7 @@ public final class Weights implements Serializable {
 
   /** Broadcasts the values, unless this application has done so. */
   void broadcast() {
-    if (original != null) {
+    if (original != null && inline == null) {
       SparkContext context = SparkContext$.MODULE$.getActive().get();
       chunks =
           SHIPMENTS.asMap().compute(original, (key, sent) -> ship(context, key, sent)).chunks();

@@ -1,5 +1,7 @@
 package dev.rowmajor.spark.expression;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.DataFile;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -7,11 +9,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
 
 /** A file on any Hadoop file system. It notes the version of itself and of each sibling used. */
 final class HadoopFile implements DataFile {
@@ -79,6 +86,38 @@ final class HadoopFile implements DataFile {
     // Given in parts, so that a colon in the name is not read as a scheme.
     Path relative = new Path(null, null, relativePath);
     return new HadoopFile(new Path(path.getParent(), relative), configuration, versions);
+  }
+
+  /** The names in this directory, or none if it is not one. */
+  List<String> contents() {
+    try {
+      FileSystem files = path.getFileSystem(configuration);
+      return files.getFileStatus(path).isDirectory()
+          ? Stream.of(files.listStatus(path)).map(entry -> entry.getPath().getName()).toList()
+          : List.of();
+    } catch (IOException unreadable) {
+      // Reading it as a file reports the cause.
+      return List.of();
+    }
+  }
+
+  HadoopFile child(String name) {
+    return new HadoopFile(new Path(path, name), configuration, versions);
+  }
+
+  /** Notes the versions of all files under this directory, for a reader that takes its path. */
+  Path withAllFiles() {
+    try {
+      RemoteIterator<LocatedFileStatus> files =
+          path.getFileSystem(configuration).listFiles(path, true);
+      while (files.hasNext()) {
+        new HadoopFile(files.next().getPath(), configuration, versions).version();
+      }
+      return path;
+    } catch (IOException failure) {
+      throw new KernelException(
+          ErrorCode.UNREADABLE_FILE, path + ": cannot be read: " + failure, failure);
+    }
   }
 
   private static boolean isLocal(Path path) {

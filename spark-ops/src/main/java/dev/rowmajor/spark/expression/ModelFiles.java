@@ -5,15 +5,16 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.format.DataFile;
 import dev.rowmajor.kernels.format.OnnxFiles;
+import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.format.TensorFiles;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.spark.executor.Caches;
-import dev.rowmajor.spark.executor.PortableGraph;
 import dev.rowmajor.spark.expression.HadoopFile.Version;
+import dev.rowmajor.spark.ml.SavedStages;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,13 +26,13 @@ import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 
 /** Reads models and tensors on the driver, and again only when one of their files has changed. */
 public final class ModelFiles {
-  private record Key(Path path, Class<?> kind, Optional<String> tensorName) {}
+  private record Key(Path path, Class<?> kind, Optional<String> part) {}
 
   private record Loaded(Object content, Map<Path, Version> versions) {
     long bytes() {
       return content instanceof Tensor tensor
           ? tensor.type().bytes()
-          : PortableGraph.weightBytes(((PortableGraph) content).graph());
+          : ((OnnxModel) content).weightBytes();
     }
   }
 
@@ -45,10 +46,32 @@ public final class ModelFiles {
 
   private ModelFiles() {}
 
-  public static ModelLiteral model(SparkSession session, String path) {
-    Function<DataFile, PortableGraph> reader = file -> new PortableGraph(OnnxFiles.read(file));
-    return new ModelLiteral(
-        path, load(session, path, PortableGraph.class, Optional.empty(), reader));
+  /** An ONNX file, or the directory of a saved transformer: MLlib's or ours. */
+  public static OnnxModel model(SparkSession session, String path) {
+    return load(
+        session,
+        path,
+        OnnxModel.class,
+        Optional.empty(),
+        file -> {
+          List<String> names = file.contents();
+          if (names.contains(SavedModels.MANIFEST)) {
+            return SavedModels.read(file.child(SavedModels.MANIFEST));
+          }
+          return names.contains("metadata")
+              ? SavedStages.read(session, file.withAllFiles())
+              : OnnxFiles.read(file);
+        });
+  }
+
+  /** The model in the directory of one of our own transformers. */
+  public static OnnxModel savedModel(SparkSession session, String path) {
+    return load(
+        session,
+        path,
+        OnnxModel.class,
+        Optional.of(SavedModels.MANIFEST),
+        file -> SavedModels.read(file.child(SavedModels.MANIFEST)));
   }
 
   static Tensor tensor(SparkSession session, String path, Optional<String> name) {
@@ -59,10 +82,10 @@ public final class ModelFiles {
       SparkSession session,
       String location,
       Class<T> kind,
-      Optional<String> tensorName,
-      Function<DataFile, T> reader) {
+      Optional<String> part,
+      Function<HadoopFile, T> reader) {
     Configuration configuration = session.sessionState().newHadoopConf();
-    Key key = new Key(qualify(location, configuration), kind, tensorName);
+    Key key = new Key(qualify(location, configuration), kind, part);
     Loaded loaded = LOADED.getIfPresent(key);
     if (loaded == null || !areCurrent(loaded.versions(), configuration)) {
       loaded = readOneVersion(key.path(), configuration, reader);
@@ -87,7 +110,7 @@ public final class ModelFiles {
 
   /** Starts again if a file changes under the reader, which may then have seen parts of both. */
   private static Loaded readOneVersion(
-      Path path, Configuration configuration, Function<DataFile, ?> reader) {
+      Path path, Configuration configuration, Function<HadoopFile, ?> reader) {
     for (int read = 0; read < MAX_READS; read++) {
       Map<Path, Version> versions = new HashMap<>();
       try {

@@ -1,7 +1,6 @@
 package dev.rowmajor.spark.expression;
 
-import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.spark.executor.PortableGraph;
+import dev.rowmajor.kernels.model.Network;
 import dev.rowmajor.spark.shim.JavaExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -13,20 +12,20 @@ import org.jspecify.annotations.Nullable;
 /** A model that has been read. It stands for a path in {@code predict}, which consumes it. */
 public final class ModelLiteral extends JavaExpression {
   private final String path;
-  private final PortableGraph graph;
+  private final transient Network network;
 
-  public ModelLiteral(String path, PortableGraph graph) {
+  public ModelLiteral(String path, Network network) {
     this.path = path;
-    this.graph = graph;
+    this.network = network;
   }
 
-  public Graph graph() {
-    return graph.graph();
+  Network network() {
+    return network;
   }
 
   @Override
   protected List<Object> fields() {
-    return List.of(path, graph);
+    return List.of(path, network);
   }
 
   @Override
@@ -52,6 +51,6 @@ public final class ModelLiteral extends JavaExpression {
   /** The file's name alone, since a whole path is long and may hold credentials. */
   @Override
   public String toString() {
-    return path.substring(path.lastIndexOf('/') + 1);
+    return path.replaceFirst("(?s).*/(?=[^/])", "");
   }
 }

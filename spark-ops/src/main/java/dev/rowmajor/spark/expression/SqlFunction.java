@@ -26,7 +26,9 @@ public final class SqlFunction {
               "(path[, name]) - A constant from a .safetensors or .npy file.",
               SqlFunction::tensor),
           new SqlFunction(
-              "predict", "(path, columns...) - An ONNX model's result.", ModelCalls::predict),
+              "predict",
+              "(path, columns...) - The result of an ONNX or MLlib model.",
+              ModelCalls::predict),
           new SqlFunction(
               "tensor_op",
               "(name, args...) - The result of any registered operator.",
@@ -42,7 +44,10 @@ public final class SqlFunction {
           of(Operators.SIGMOID, "(x) - The logistic function of each value."),
           of(Operators.SOFTMAX, "(x) - The softmax over the last axis."),
           of(Operators.LAYER_NORM, "(x[, scale, bias]) - x normalised over the last axis."),
-          of(Operators.ARGMAX, "(x) - The index, from 0, of the last axis's largest value."));
+          of(Operators.ARGMAX, "(x) - The index, from 0, of the last axis's largest value."),
+          of(
+              Operators.TOP_K,
+              "(x, k) - The k largest values on the last axis, and their indices."));
 
   private static final String SOURCE = "java_udf";
 

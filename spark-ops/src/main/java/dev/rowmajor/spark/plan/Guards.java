@@ -1,5 +1,6 @@
 package dev.rowmajor.spark.plan;
 
+import dev.rowmajor.spark.expression.EdgeExpression;
 import dev.rowmajor.spark.expression.TensorCall;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -53,6 +54,7 @@ final class Guards {
   private static final List<Class<?>> ALL =
       List.of(
           TensorCall.class,
+          EdgeExpression.class,
           UnaryExpression.class,
           BinaryExpression.class,
           TernaryExpression.class,

@@ -96,7 +96,7 @@ record Workload(String name, List<Integer> widths, String head, int peerRows, lo
   Graph graph() throws IOException {
     Path file = Files.write(Files.createTempFile(name, ".onnx"), onnx());
     try {
-      return OnnxFiles.read(DataFile.of(file));
+      return OnnxFiles.read(DataFile.of(file)).network().graph();
     } finally {
       Files.delete(file);
     }

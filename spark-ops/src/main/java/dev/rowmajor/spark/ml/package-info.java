@@ -1,0 +1,5 @@
+/** Translates MLlib's fitted models, and reads and writes their directories. */
+@NullMarked
+package dev.rowmajor.spark.ml;
+
+import org.jspecify.annotations.NullMarked;
