@@ -24,6 +24,12 @@
       <artifactId>spark-sql_${scala.binary.version}</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_${scala.binary.version}</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.rowmajor</groupId>
       <artifactId>spark-ops</artifactId>
       <version>${project.version}</version>

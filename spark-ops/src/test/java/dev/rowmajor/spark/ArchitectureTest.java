@@ -57,7 +57,12 @@ final class ArchitectureTest {
   }
 
   @Test
-  void mllibNeedNotBePresent() { noClasses().that().resideOutsideOfPackage("dev.rowmajor.spark.ml").and().haveNameNotMatching(".*RowmajorModel.*")
+  void mllibNeedNotBePresent() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.rowmajor.spark.ml")
+        .and()
+        .haveNameNotMatching(".*RowmajorModel.*")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.spark.ml..", "org.apache.spark.mllib..")

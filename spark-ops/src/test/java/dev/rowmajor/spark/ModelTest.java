@@ -56,9 +56,9 @@ final class ModelTest extends LocalSparkTest {
   void aModelTellsItsInputsAndOutputs() {
     Model model = Model.load(spark, digits.file("model.onnx"));
     assertThat(model.inputs())
-        .containsExactly(new Model.Port("pixels", TensorType.of(ElementType.FLOAT32, 64)));
+        .containsExactly(new Model.Port("pixels", TensorType.of(ElementType.FLOAT32, 64), false));
     assertThat(model.outputs())
-        .containsExactly(new Model.Port("logits", TensorType.of(ElementType.FLOAT32, 10)));
+        .containsExactly(new Model.Port("logits", TensorType.of(ElementType.FLOAT32, 10), false));
   }
 
   @Test

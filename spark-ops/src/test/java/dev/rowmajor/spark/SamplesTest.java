@@ -1,5 +1,15 @@
 package dev.rowmajor.spark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Real exports give their frameworks' answers. */
 final class SamplesTest extends LocalSparkTest {
   @ParameterizedTest
@@ -27,15 +37,19 @@ final class SamplesTest extends LocalSparkTest {
   @Test
   void otherNullsGiveNull() throws IOException {
     Model.load(spark, Samples.open(spark, "churn-sklearn", folder)).register("churn");
-    table("SELECT IF(id = 0, NULL, named_struct('plan', IF(id = 1, NULL, 'pro'), 'tenure', int(NULL), 'spend', 9)) AS s FROM range(3)");
-    assertThat(run("SELECT churn(s).output_label IS NULL, churn(NULL, 9, s.plan) IS NULL FROM t").text())
+    table(
+        "SELECT IF(id = 0, NULL, named_struct('plan', IF(id = 1, NULL, 'pro'), 'tenure', int(NULL), 'spend', 9)) AS s FROM range(3)");
+    assertThat(
+            run("SELECT churn(s).output_label IS NULL, churn(NULL, 9, s.plan) IS NULL FROM t")
+                .text())
         .containsExactly("true | true", "true | true", "false | false");
   }
 
   @Test
   void labelsAndMapsHaveTheirOwnTypes() throws IOException {
     Model.load(spark, Samples.open(spark, "churn-sklearn", folder)).register("churn");
-    assertThat(spark.sql("SELECT churn(tenure, spend, plan) AS s FROM cases").schema().simpleString())
+    assertThat(
+            spark.sql("SELECT churn(tenure, spend, plan) AS s FROM cases").schema().simpleString())
         .isEqualTo("struct<s:struct<output_label:string,output_probability:map<string,float>>>");
     Outcome outcome =
         run(
@@ -61,15 +75,17 @@ final class SamplesTest extends LocalSparkTest {
     assertThat(users.report().kernels()).noneMatch(kernel -> kernel.contains("sigmoid"));
 
     spark.conf().set("spark.rowmajor.badRows", "null");
-    assertThat(run("SELECT (towers(u, context, i) IS NULL) = (u % 2 = 1) FROM t").text()).containsOnly("true");
+    assertThat(run("SELECT (towers(u, context, i) IS NULL) = (u % 2 = 1) FROM t").text())
+        .containsOnly("true");
   }
 
   @Test
   void aSequenceLongerThanTheModelsPositionsIsABadRow() throws IOException {
-    Model.load(spark, Samples.open(spark, "encoder-torch", folder)).register("encode");
+    Model.load(spark, Samples.open(spark, "encoder-torch", folder)).register("embed");
     table("SELECT array_repeat(1L, int(id)) AS ids FROM range(64, 66)");
     spark.conf().set("spark.rowmajor.badRows", "null");
-    assertThat(run("SELECT size(ids), encode(ids, ids) IS NULL FROM t").text()).containsExactly("64 | false", "65 | true");
+    assertThat(run("SELECT size(ids), embed(ids, ids) IS NULL FROM t").text())
+        .containsExactly("64 | false", "65 | true");
   }
 
   @Test
@@ -94,8 +110,10 @@ final class SamplesTest extends LocalSparkTest {
   void topKGivesTheLargestFirst(Route route) {
     column("array(1F, 3F, 3F, float('NaN'))", "array(-1F, -2F)", "NULL");
     assertThat(run(route, "SELECT top_k(x, 2), top_k(x, 1).indices FROM t").text())
-        .containsExactly("{[NaN, 3.0], [3, 1]} | [3]", "{[-1.0, -2.0], [0, 1]} | [0]", "null | null");
-    assertThatThrownBy(() -> run("SELECT top_k(x, 3) FROM t")).hasMessageContainingAll("BAD_ROW", "at least 3 values");
+        .containsExactly(
+            "{[NaN, 3.0], [3, 1]} | [3]", "{[-1.0, -2.0], [0, 1]} | [0]", "null | null");
+    assertThatThrownBy(() -> run("SELECT top_k(x, 3) FROM t"))
+        .hasMessageContainingAll("BAD_ROW", "at least 3 values");
     assertRefused("SELECT top_k(x, size(x)) FROM t", "k must be one constant");
   }
 }

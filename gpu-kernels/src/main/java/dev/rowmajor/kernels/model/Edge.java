@@ -20,8 +20,6 @@ public record Edge(
     columns = List.copyOf(columns);
   }
 
-  
-
   /** Such as {@code plan: string[1]}. */
   @Override
   public String toString() {
