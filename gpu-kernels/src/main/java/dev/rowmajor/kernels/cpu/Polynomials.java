@@ -19,7 +19,7 @@ final class Polynomials {
   private static final double LN2_HEAD = 0x1.62e4p-1;
 
   /** The rest of ln 2, with bits that a float64 of the whole lacks. */
-  private static final double LN2_TAIL = 1.4286068203094172e-6;
+  private static final double LN2_TAIL = 1.4286068203094173e-6;
 
   private static final double[] EXP_SERIES = expSeries(7);
   private static final double[] LONG_EXP_SERIES = expSeries(13);

@@ -73,7 +73,8 @@ final class OnnxMath {
     binary(table, "Or", (a, b) -> call(MathOperators.OR, a, b));
     binary(table, "Xor", (a, b) -> call(MathOperators.NOT, isEqual(a, b)));
     table.general("Equal", 2, OnnxMath::equal);
-    table.moving("Where", 3, node -> where(node.x(), node.input(1), node.input(2)));
+    table.merging(
+        "Where", 3, /* first= */ 1, node -> where(node.x(), node.input(1), node.input(2)));
     table.numeric("Sum", ANY_NUMBER, node -> fold(node, Values::add));
     table.numeric(
         "Mean",
@@ -109,8 +110,8 @@ final class OnnxMath {
   }
 
   private static List<OnnxValue> equal(OnnxNode node) {
-    if (node.operand(0).kind() == OnnxValue.Kind.TEXT
-        && node.operand(1).kind() == OnnxValue.Kind.TEXT) {
+    if (node.commonKind(0) == OnnxValue.Kind.TEXT
+        && node.operand(0).kind() == node.operand(1).kind()) {
       throw unsupported("a comparison of two input strings");
     }
     return List.of(OnnxValue.numbers(isEqual(node.x(), node.input(1))));

@@ -12,6 +12,7 @@ import dev.rowmajor.kernels.graph.Constants;
 import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Tensor;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -68,6 +69,15 @@ final class OnnxNode {
 
   List<OnnxValue> inputsGiven() {
     return operands.stream().flatMap(Optional::stream).toList();
+  }
+
+  /** What the inputs from number {@code first} on stand for, which must be alike. */
+  OnnxValue.Kind commonKind(int first) {
+    List<OnnxValue.Kind> kinds = inputsGiven().stream().skip(first).map(OnnxValue::kind).toList();
+    if (kinds.stream().map(OnnxValue.Kind::isString).distinct().count() > 1) {
+      throw unsupported("strings together with numbers");
+    }
+    return kinds.stream().max(Comparator.naturalOrder()).orElse(OnnxValue.Kind.NUMBERS);
   }
 
   boolean isIdentity() {

@@ -1,7 +1,6 @@
 package dev.rowmajor.kernels.format;
 
 import static dev.rowmajor.kernels.format.OnnxNode.require;
-import static dev.rowmajor.kernels.format.OnnxReductions.from;
 import static dev.rowmajor.kernels.format.OnnxReductions.mean;
 import static dev.rowmajor.kernels.format.Refusals.unsupported;
 import static dev.rowmajor.kernels.graph.Values.call;
@@ -24,6 +23,7 @@ import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.Shape;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Translates ONNX's normalisations. Ours work on the last axis, so others are merged or moved. */
 final class OnnxNorms {
@@ -65,12 +65,20 @@ final class OnnxNorms {
   private static List<Value> layerNorm(OnnxNode node) {
     Value x = node.x();
     int axis = node.axis(-1);
-    Value scaled = multiply(standardize(node, axis), node.input(1));
-    Value result = node.optional(2).map(bias -> Values.add(scaled, bias)).orElse(scaled);
+    Shape line = new Shape(x.shape().dims().subList(axis, node.rank()));
+    // Applied to merged axes, a scale and a bias for each value can become part of the same call.
+    boolean perValue =
+        node.inputsGiven().stream().skip(1).allMatch(one -> one.value().shape().equals(line));
+    UnaryOperator<Value> laid =
+        one -> perValue ? mergeFrom(one.shape().rank() - line.rank(), one) : one;
+    Value scaled = multiply(laid.apply(standardize(node, axis)), laid.apply(node.input(1)));
+    Value shifted =
+        node.optional(2).map(bias -> Values.add(scaled, laid.apply(bias))).orElse(scaled);
+    Value result = perValue ? reshape(shifted, x.shape()) : shifted;
     require(
         result.shape().equals(x.shape()),
         "the scale and the bias do not broadcast to " + x.shape());
-    Value mean = mean(x, from(axis, x));
+    Value mean = mean(x, OnnxReductions.from(axis, x));
     return List.of(
         result, mean, divide(scalar(x, 1), rootMeanSquare(node, subtract(x, mean), axis)));
   }
@@ -91,7 +99,9 @@ final class OnnxNorms {
   private static Value rootMeanSquare(OnnxNode node, Value x, int axis) {
     return call(
         MathOperators.SQRT,
-        Values.add(mean(multiply(x, x), from(axis, x)), scalar(x, node.number("epsilon", 1e-5f))));
+        Values.add(
+            mean(multiply(x, x), OnnxReductions.from(axis, x)),
+            scalar(x, node.number("epsilon", 1e-5f))));
   }
 
   private static Value batchNorm(OnnxNode node) {

@@ -9,7 +9,6 @@ import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
 import dev.rowmajor.kernels.graph.Value;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +117,7 @@ final class OnnxOperators {
         node -> translation.apply(node).stream().map(OnnxValue::numbers).toList());
   }
 
-  /** An operator that only moves its inputs' values, be they numbers or strings. */
+  /** An operator that only moves its first input's values, be they numbers or strings. */
   void moving(String signature, int maxInputs, Function<OnnxNode, Value> translation) {
     movingSeveral(signature, maxInputs, node -> List.of(translation.apply(node)));
   }
@@ -128,12 +127,22 @@ final class OnnxOperators {
         signature,
         maxInputs,
         node -> {
-          OnnxValue.Kind kind =
-              node.inputsGiven().stream()
-                  .map(OnnxValue::kind)
-                  .max(Comparator.naturalOrder())
-                  .orElse(OnnxValue.Kind.NUMBERS);
+          OnnxValue.Kind kind = node.operand(0).kind();
+          if (node.inputsGiven().stream().skip(1).anyMatch(given -> given.kind().isString())) {
+            throw unsupported("strings as any input but the first");
+          }
           return translation.apply(node).stream().map(value -> OnnxValue.of(value, kind)).toList();
+        });
+  }
+
+  /** An operator that picks among the values of its inputs, from number {@code first} on. */
+  void merging(String signature, int maxInputs, int first, Function<OnnxNode, Value> translation) {
+    general(
+        signature,
+        maxInputs,
+        node -> {
+          OnnxValue.Kind kind = node.commonKind(first);
+          return List.of(OnnxValue.of(translation.apply(node), kind));
         });
   }
 

@@ -37,9 +37,10 @@ final class OnnxShapes {
     table.moving("Transpose perm", 1, OnnxShapes::transpose);
     table.moving("Expand", 2, node -> expand(node.x(), shapeOf(node.longs(1))));
     table.moving("Tile", 2, OnnxShapes::tile);
-    table.moving(
+    table.merging(
         "Concat axis",
         OnnxOperators.ANY_NUMBER,
+        /* first= */ 0,
         node -> concat(node.inputs(), node.axis(Long.MAX_VALUE)));
     table.movingSeveral("Split axis split num_outputs", 2, OnnxShapes::split);
     table.numeric("Pad mode", 4, OnnxShapes::pad);

@@ -38,6 +38,7 @@ final class AffineFolding {
   private static final double MAX_SHIFTED_SUM = 32;
 
   /** {@code x * factor + shift}, along the last axis. */
+  @SuppressWarnings("ArrayRecordComponent") // Steps are never compared or changed.
   private record Step(Value x, double[] factor, double[] shift) {
     boolean scales() {
       return DoubleStream.of(factor).anyMatch(value -> value != 1);

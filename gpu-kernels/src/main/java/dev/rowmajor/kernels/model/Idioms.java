@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, in a model's graph of fixed shapes, the operators that its exporter spelled out. */
 public final class Idioms {
@@ -54,7 +55,11 @@ public final class Idioms {
     return AffineFolding.apply(
         plain.rewrite(
             (before, call) ->
-                gelu(call).or(() -> layerNorm(call)).or(() -> scaledNorm(call)).orElse(call)));
+                gelu(call)
+                    .or(() -> layerNorm(call))
+                    .or(() -> normFromMoments(call))
+                    .or(() -> scaledNorm(call))
+                    .orElse(call)));
   }
 
   /** Broadcasting needs no copy. */
@@ -228,6 +233,52 @@ public final class Idioms {
                         List.of(x.orElseThrow()),
                         Attributes.of("epsilon", epsilon)),
                     call.shape()));
+  }
+
+  /**
+   * Keras's layer norm: {@code x * factor + (bias - mean * factor)} or {@code x * factor + (-mean *
+   * factor + bias)}, where the factor is {@code 1 / deviation * scale}.
+   */
+  private static Optional<Value> normFromMoments(Call call) {
+    Value x = path(call, Operators.ADD, 0, Operators.MULTIPLY, 0);
+    Value factor = path(call, Operators.ADD, 0, Operators.MULTIPLY, 1);
+    if (x == null || factor == null || !(call.operands().get(1) instanceof Call shift)) {
+      return Optional.empty();
+    }
+    boolean subtracts = shift.operator() == Operators.SUBTRACT;
+    Optional<Value> moved =
+        operand(shift, subtracts ? Operators.SUBTRACT : Operators.ADD, subtracts ? 1 : 0);
+    Optional<Value> mean =
+        moved
+            .filter(product -> operand(product, Operators.MULTIPLY, 1).equals(Optional.of(factor)))
+            .flatMap(product -> operand(product, Operators.MULTIPLY, 0))
+            .flatMap(one -> subtracts ? Optional.of(one) : operand(one, MathOperators.NEGATE, 0));
+    Value numerator = path(factor, Operators.MULTIPLY, 0, Operators.DIVIDE, 0);
+    Value deviation = path(factor, Operators.MULTIPLY, 0, Operators.DIVIDE, 1);
+    if (!mean.flatMap(Idioms::averaged).equals(Optional.of(x))
+        || numerator == null
+        || deviation == null
+        || !number(numerator).equals(Optional.of(1.0))) {
+      return Optional.empty();
+    }
+    return layerNorm(
+            Call.of(
+                Operators.DIVIDE, Call.of(Operators.SUBTRACT, x, mean.orElseThrow()), deviation))
+        .map(norm -> Call.of(Operators.MULTIPLY, norm, ((Call) factor).operands().get(1)))
+        .map(
+            scaled ->
+                Call.of(
+                    Operators.ADD,
+                    scaledNorm(scaled).orElse(scaled),
+                    shift.operands().get(subtracts ? 0 : 1)))
+        .map(shifted -> scaledNorm(shifted).orElse(shifted))
+        .filter(result -> result.shape().equals(call.shape()));
+  }
+
+  /** An operand's operand, if both calls are of these operators. */
+  private static @Nullable Value path(
+      Value value, Operator outer, int first, Operator inner, int second) {
+    return operand(value, outer, first).flatMap(one -> operand(one, inner, second)).orElse(null);
   }
 
   private static Optional<Value> centred(Value difference) {
