@@ -1,10 +1,12 @@
 package dev.rowmajor.kernels.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
+import dev.rowmajor.kernels.op.MathOperators;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.KernelRegistry;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -122,6 +125,28 @@ class CpuKernelsTest {
               .max()
               .orElseThrow();
       assertThat(worst).isLessThan(6);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("devices")
+  void float64ExpIsWithinTwoUnitsInTheLastPlaceFromUnderflowToOverflow(CpuDevice device) {
+    double[] x =
+        DoubleStream.concat(
+                new Random(Case.SEED).doubles(20_000, -750, 712),
+                DoubleStream.of(
+                    0, -0.0, 1e-300, 709.782712893384, 709.7827128933841, -745.13, -745.14))
+            .toArray();
+    Input input = new Input("x", Tensor.of(x).type());
+    try (Program program =
+        open(device, Graph.of(List.of(input), Call.of(MathOperators.EXP, input)))) {
+      Tensor actual = Programs.runRow(program, List.of(Tensor.of(x))).get(0);
+      for (int index = 0; index < x.length; index++) {
+        double exact = StrictMath.exp(x[index]);
+        assertThat(actual.get(index))
+            .as("exp(%s)", x[index])
+            .isCloseTo(exact, within(Double.isFinite(exact) ? 2 * Math.ulp(exact) : 0));
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import com.sun.jna.Native;
 import dev.rowmajor.kernels.lang.Arithmetic;
 import dev.rowmajor.kernels.lang.Models;
 import dev.rowmajor.kernels.op.MatrixProduct;
+import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
@@ -51,17 +52,20 @@ class RealToolkitTest {
     return jobs;
   }
 
+  private static String source(Job job) {
+    return job.request().head().operator() == Operators.TOP_K
+        ? TopKKernel.source(job.request().result().element())
+        : new CudaRenderer(job).render().source();
+  }
+
   @ParameterizedTest
   @MethodSource("compilers")
   void nvrtcCompilesEveryGeneratedKernel(Path library) {
     Nvrtc nvrtc = new Nvrtc(Native.load(library.toString(), Nvrtc.Api.class));
-    assertThat(jobs())
-        .isNotEmpty()
+    assertThat(jobs().stream().map(RealToolkitTest::source).distinct())
+        .anyMatch(source -> source.contains("void top_k("))
         .allSatisfy(
-            job -> {
-              String source = new CudaRenderer(job).render().source();
-              assertThat(nvrtc.compile(source, HOPPER)).startsWith(0x7f, 'E', 'L', 'F');
-            });
+            source -> assertThat(nvrtc.compile(source, HOPPER)).startsWith(0x7f, 'E', 'L', 'F'));
     assertThatThrownBy(() -> nvrtc.compile("no such code", HOPPER)).hasMessageContaining("error");
   }
 

@@ -1,8 +1,8 @@
 package dev.rowmajor.kernels.format;
 
-import static dev.rowmajor.kernels.format.OnnxModel.attribute;
-import static dev.rowmajor.kernels.format.OnnxModel.tensor;
-import static dev.rowmajor.kernels.format.OnnxModel.withInput;
+import static dev.rowmajor.kernels.format.TinyModel.attribute;
+import static dev.rowmajor.kernels.format.TinyModel.tensor;
+import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -11,6 +11,7 @@ import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
+import dev.rowmajor.kernels.Predictor;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
@@ -20,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -31,7 +33,7 @@ final class OnnxFilesTest {
     for (String name : List.of("model.onnx", "model.onnx.data", "weights.safetensors")) {
       Files.write(directory.resolve(name), MemoryFile.resourceBytes("/digits-torch/" + name));
     }
-    Graph graph = OnnxFiles.read(DataFile.of(directory.resolve("model.onnx")));
+    Graph graph = OnnxFiles.read(DataFile.of(directory.resolve("model.onnx"))).network().graph();
 
     double[] pixels = IntStream.range(0, 64).mapToDouble(index -> index % 17).toArray();
     double[] logits = {
@@ -44,16 +46,16 @@ final class OnnxFilesTest {
     assertThat(graph.outputs()).extracting(Graph.Output::name).containsExactly("logits");
     assertThat(graph.calls())
         .extracting(call -> call.operator().name())
-        .containsExactly("reshape", "dense", "relu", "dense", "reshape");
+        .containsExactly("dense", "relu", "dense");
 
     DataFile weights = DataFile.of(directory.resolve("weights.safetensors"));
-    assertThat(((Constant) graph.calls().get(3).operands().get(1)).tensor())
+    assertThat(((Constant) graph.calls().get(2).operands().get(1)).tensor())
         .isEqualTo(TensorFiles.read(weights, Optional.of("2.weight")));
   }
 
   @Test
   void anInputWithAnInitializerIsAConstant() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2).input("c", DataType.FLOAT, 2).counting("c", 2).node("y = Add(x, c)");
     assertThat(model.read().inputs()).extracting(Input::name).containsExactly("x");
     assertThat(model.score(10, 20)).containsExactly(11, 22);
@@ -61,43 +63,67 @@ final class OnnxFilesTest {
 
   @Test
   void listsEverythingUnsupportedInOneMessage() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2, 2)
             .opset(10)
             .input("text", DataType.STRING, "N")
-            .input("id", DataType.INT64, "N")
+            .input("wave", DataType.COMPLEX128, "N")
+            .input("id", DataType.INT64, "N", 2)
             .initializer(tensor("z", DataType.COMPLEX64))
-            .node("a = Softmax(x)", attribute("axis", 0))
-            .node("b = Conv(a, z)")
-            .node("c = com.example.Relu(b)")
-            .node("d = Conv(c)")
-            .node("e = Gelu(d)", attribute("approximate", "fast"))
-            .node("f = Relu(e)", attribute("limit", 6f))
-            .node("y = Cast(f)", attribute("to", DataType.INT32_VALUE))
-            .node("sum = Add(id, id)")
-            .output("sum");
+            .nodes(
+                """
+                b = Conv(x, z)
+                c = com.example.Relu(b)
+                d = Conv(c)
+                e = ai.onnx.ml.TreeEnsembleClassifier(d)
+                f = Relu<limit=6.0>(e)
+                g = Gelu<approximate='fast'>(x)
+                h = Cast<to=1>(text)
+                i = OneHot(id, 3, [0 1])
+                j = Sigmoid(id)
+                y = Loop(f, g, h, i, j, wave)
+                """)
+            .output("text");
     model.assertUnsupported(
-        "operators: Conv, com.example.Relu\n",
+        "operators: Conv, Loop, ai.onnx.ml.TreeEnsembleClassifier, com.example.Relu\n",
         "opset 10; export with opset 11 or later",
-        "input 'text': the type string",
+        "input 'wave': the type complex128",
         "initializer 'z': the type complex64",
-        "Softmax node 'a': axis 0 of [batch, 2, 2] is the batch axis",
-        "Gelu node 'e': approximate = 'fast'",
+        "Gelu node 'g': approximate = 'fast'",
         "Relu node 'f': the attribute limit",
-        "Cast node 'y': a conversion to int32",
-        "Add node 'sum': add: a must be float32 or float64");
+        "Cast node 'h': a conversion between strings and numbers",
+        "Sigmoid node 'j': sigmoid: x must be float32 or float64",
+        "output 'text': strings that are copied from an input");
   }
 
   @Test
-  void refusesASoftmaxAlongAMiddleAxis() {
-    withInput("N", 2, 2)
-        .node("y = Softmax(x)", attribute("axis", 1))
-        .assertUnsupported("axis 1 of [batch, 2, 2], which is not the last");
+  void aSoftmaxMayRunAlongAMiddleAxis() {
+    assertThat(withInput("N", 2, 2).node("y = Softmax<axis=1>(x)").score(1, 2, 3, 2))
+        .containsExactly(new double[] {0.119203, 0.5, 0.880797, 0.5}, within(1e-6));
+  }
+
+  @Test
+  void computesWithIntegersAndBooleans() {
+    Predictor model =
+        new TinyModel()
+            .input("id", DataType.INT64, "N")
+            .input("flag", DataType.BOOL, "N")
+            .nodes(
+                """
+                sum = Add(id, id)
+                third = Div(sum, 3)
+                y = Where(flag, sum, third)
+                """)
+            .predictor();
+    assertThat(model.predict(Map.of("id", (1L << 60) + 1, "flag", true)))
+        .containsEntry("y", (1L << 61) + 2);
+    assertThat(model.predict(Map.of("id", -4, "flag", false))).containsEntry("y", -2L);
+    assertThat(withInput("N").node("y = Cast<to=6>(x)").predict(-2.9)).isEqualTo(-2L);
   }
 
   @Test
   void ignoresWhatNoOutputNeeds() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N")
             .initializer(tensor("z", DataType.STRING))
             .node("unused = Conv(x, z)")
@@ -115,11 +141,11 @@ final class OnnxFilesTest {
         .counting("w", 1, 1)
         .counting("c", 2)
         .node("y = Gemm(x, w, c)")
-        .assertMalformed("Gemm node 'y': [2] does not broadcast to [batch, 1]");
+        .assertMalformed("Gemm node 'y': C does not broadcast to [1, 1]");
     withInput("N", 1)
         .counting("s", 2)
         .node("y = LayerNormalization(x, s)")
-        .assertMalformed("[2] does not broadcast to [batch, 1]");
+        .assertMalformed("the scale and the bias do not broadcast to [1, 1]");
     withInput("N").node("y = Add(x)").assertMalformed("Add node 'y': lacks input number 2");
     withInput("N").node("y = Relu(x, x)").assertMalformed("at most 1 inputs, but has 2");
     withInput("N").node("y = Softmax(x)", attribute("axis", 1)).assertMalformed("has no axis 1");
@@ -138,12 +164,12 @@ final class OnnxFilesTest {
 
   @Test
   void readsTheLongestChainOfNodesAndNoLonger() {
-    OnnxModel model = withInput("N").node("v1 = Relu(x)");
-    for (int index = 2; index < OnnxImporter.MAX_NODES; index++) {
+    TinyModel model = withInput("N").node("v1 = Relu(x)");
+    for (int index = 2; index < OnnxWeights.MAX_NODES; index++) {
       model.node("v" + index + " = Relu(v" + (index - 1) + ")");
     }
-    model.node("y = Relu(v" + (OnnxImporter.MAX_NODES - 1) + ")");
-    assertThat(model.read().calls()).hasSizeGreaterThanOrEqualTo(OnnxImporter.MAX_NODES);
+    model.node("y = Relu(v" + (OnnxWeights.MAX_NODES - 1) + ")");
+    assertThat(model.read().calls()).hasSizeGreaterThanOrEqualTo(OnnxWeights.MAX_NODES);
     model
         .node("z = Relu(y)")
         .file()

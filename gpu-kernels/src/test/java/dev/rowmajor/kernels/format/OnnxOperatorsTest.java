@@ -1,18 +1,16 @@
 package dev.rowmajor.kernels.format;
 
-import static dev.rowmajor.kernels.format.OnnxModel.attribute;
-import static dev.rowmajor.kernels.format.OnnxModel.tensor;
-import static dev.rowmajor.kernels.format.OnnxModel.withInput;
+import static dev.rowmajor.kernels.format.TinyModel.assertClose;
+import static dev.rowmajor.kernels.format.TinyModel.attribute;
+import static dev.rowmajor.kernels.format.TinyModel.tensor;
+import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
-import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
-import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -21,17 +19,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Expected values are worked out by hand, or with NumPy from the formulas of ONNX's manual. */
 final class OnnxOperatorsTest {
-  private static void assertClose(double[] actual, double... expected) {
-    assertThat(actual).containsExactly(expected, within(1e-5));
-  }
-
-  private static List<String> computingCalls(Graph graph) {
-    return graph.calls().stream()
-        .filter(call -> call.operator() != Operators.RESHAPE)
-        .map(call -> call.operator().name() + "/" + call.operands().size())
-        .toList();
-  }
-
   @ParameterizedTest
   @CsvSource({
     "Relu, 0, 2",
@@ -63,30 +50,30 @@ final class OnnxOperatorsTest {
   @ParameterizedTest
   @CsvSource({"Add, 5, 10", "Sub, -3, -6", "Mul, 4, 16", "Div, 0.25, 0.25"})
   void arithmeticKeepsItsOperandsOrder(String operator, double first, double second) {
-    OnnxModel model = withInput("N", 2).counting("c", 2).node("y = " + operator + "(c, x)");
+    TinyModel model = withInput("N", 2).counting("c", 2).node("y = " + operator + "(c, x)");
     assertClose(model.score(4, 8), first, second);
   }
 
   @Test
   void aGemmWithABiasPerOutputIsOneDenseCallOnTheStoredWeights() {
     for (long[] bias : new long[][] {{3}, {1, 3}}) {
-      OnnxModel plain =
+      TinyModel plain =
           withInput("N", 2).counting("w", 2, 3).counting("c", bias).node("y = Gemm(x, w, c)");
-      OnnxModel transposed =
+      TinyModel transposed =
           withInput("N", 2)
               .counting("w", 3, 2)
               .counting("c", bias)
               .node("y = Gemm(x, w, c)", attribute("transB", 1));
       assertClose(plain.score(1, 10), 42, 54, 66);
       assertClose(transposed.score(1, 10), 22, 45, 68);
-      assertThat(computingCalls(plain.read())).containsExactly("dense/3");
-      assertThat(computingCalls(transposed.read())).containsExactly("dense/3");
+      assertThat(plain.layers()).containsExactly("dense/3");
+      assertThat(transposed.layers()).containsExactly("dense/3");
     }
   }
 
   @Test
   void gemmScalesTheProductAndAnyBroadcastAddend() {
-    Function<long[], OnnxModel> gemm =
+    Function<long[], TinyModel> gemm =
         dims ->
             withInput("N", 2)
                 .counting("w", 2, 2)
@@ -106,7 +93,7 @@ final class OnnxOperatorsTest {
 
   @Test
   void gemmIgnoresAnAddendThatIsLeftOutOrScaledByZero() {
-    Supplier<OnnxModel> model =
+    Supplier<TinyModel> model =
         () ->
             withInput("N", 2)
                 .counting("w", 2, 1)
@@ -117,7 +104,7 @@ final class OnnxOperatorsTest {
 
   @Test
   void gemmTransposesAConstantFirstOperand() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2)
             .counting("a", 2, 2)
             .node("w = Gemm(a, a)", attribute("transA", 1))
@@ -135,7 +122,7 @@ final class OnnxOperatorsTest {
 
   @Test
   void softmaxSpansAllLaterAxesOnlyBeforeOpset13() {
-    OnnxModel model = withInput("N", 2, 2).node("y = Softmax(x)");
+    TinyModel model = withInput("N", 2, 2).node("y = Softmax(x)");
     assertClose(model.opset(12).score(1, 2, 3, 4), 0.032059, 0.087144, 0.236883, 0.643914);
     assertThat(model.read().outputs().get(0).value().type().shape()).isEqualTo(Shape.of(2, 2));
     assertClose(model.opset(13).score(1, 2, 3, 4), 0.268941, 0.731059, 0.268941, 0.731059);
@@ -143,18 +130,18 @@ final class OnnxOperatorsTest {
 
   @Test
   void layerNormWithAScalePerValueIsOneCall() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2, 2)
             .counting("s", 2, 2)
             .node(
                 "y = LayerNormalization(x, s, s)", attribute("axis", 1), attribute("epsilon", 3f));
     assertClose(model.score(0, 0, 2, 2), 0.5, 1, 4.5, 6);
-    assertThat(computingCalls(model.read())).containsExactly("layer_norm/3");
+    assertThat(model.layers()).containsExactly("layer_norm/3");
   }
 
   @Test
   void layerNormBroadcastsAnyOtherScale() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2, 2)
             .counting("s", 2, 1)
             .node("y, mean = LayerNormalization(x, s, s)", attribute("epsilon", 3f));
@@ -163,7 +150,7 @@ final class OnnxOperatorsTest {
 
   @Test
   void constantNodesFeedOtherNodes() {
-    OnnxModel model =
+    TinyModel model =
         withInput("N", 2)
             .node("a = Constant()", attribute("value_float", 2f))
             .node("b = Constant()", attribute("value", tensor("", DataType.FLOAT).addFloatData(3)))
@@ -183,20 +170,21 @@ final class OnnxOperatorsTest {
     "INT32, FLOAT, FLOAT32"
   })
   void castGivesTheNearestComputedType(DataType from, DataType to, ElementType element) {
-    OnnxModel model =
-        new OnnxModel().input("x", from, "N").node("y = Cast(x)", attribute("to", to.getNumber()));
+    TinyModel model =
+        new TinyModel().input("x", from, "N").node("y = Cast(x)", attribute("to", to.getNumber()));
     assertThat(model.read().outputs().get(0).value().type()).isEqualTo(TensorType.of(element));
   }
 
   @Test
   void dropoutRunsOnlyOutsideTraining() {
-    Function<Integer, OnnxModel> dropout =
+    Function<Integer, TinyModel> dropout =
         training ->
             withInput("N")
                 .initializer(tensor("t", DataType.BOOL).addInt32Data(training))
                 .node("y, mask = Dropout(x, , t)", attribute("seed", 1));
     assertClose(dropout.apply(0).score(3), 3);
     dropout.apply(1).assertUnsupported("training mode");
-    dropout.apply(0).output("mask").assertUnsupported("the optional output 'mask'");
+    assertThat(dropout.apply(0).output("mask").predictor().predict(Map.of("x", 3)))
+        .isEqualTo(Map.of("y", 3f, "mask", true));
   }
 }

@@ -1,16 +1,19 @@
 package dev.rowmajor.kernels.format;
 
-import static dev.rowmajor.kernels.format.OnnxModel.attribute;
-import static dev.rowmajor.kernels.format.OnnxModel.withInput;
+import static dev.rowmajor.kernels.format.TinyModel.attribute;
+import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
+import dev.rowmajor.kernels.Predictor;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.testing.Reference;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,14 +42,94 @@ final class OnnxRowsTest {
   }
 
   @Test
-  void refusesSeveralFreeLengths() {
-    withInput("N", "height", "width")
-        .node("y = Relu(x)")
-        .assertUnsupported("input 'x': more than one free length");
-    withInput("N", "height", 1)
-        .input("z", DataType.FLOAT, "N", 1, "width")
-        .node("y = Mul(x, z)")
-        .assertUnsupported("output 'y': more than one free length");
+  void severalLengthsMayBeFree() {
+    assertThat(withInput("N", "height", "width").node("y = Relu(x)").predict(new int[][] {{-1, 2}}))
+        .isEqualTo(List.of(List.of(0f, 2f)));
+    TinyModel outer =
+        withInput("N", "height", 1)
+            .input("z", DataType.FLOAT, "N", 1, "width")
+            .node("y = Mul(x, z)");
+    assertThat(outer.read().outputs().get(0).value().shape())
+        .isEqualTo(Shape.of(Shape.FREE, Shape.FREE));
+    assertThat(
+            outer
+                .predictor()
+                .predict(Map.of("x", new int[][] {{1}, {2}}, "z", new int[][] {{3, 4, 5}})))
+        .containsEntry("y", List.of(List.of(3f, 4f, 5f), List.of(6f, 8f, 10f)));
+  }
+
+  @Test
+  void shapeArithmeticFollowsEachRowsLength() {
+    Predictor model =
+        withInput("N", "length")
+            .nodes(
+                """
+                shape = Shape(x)
+                length = Gather(shape, 1)
+                positions = Range(0, length, 1)
+                offsets = Cast<to=1>(positions)
+                y = Add(x, offsets)
+                """)
+            .predictor();
+    List<Map<String, List<Integer>>> rows =
+        Stream.of(List.of(5, 5, 5), List.of(7), List.<Integer>of(), List.of(1, 1, 1))
+            .map(row -> Map.of("x", row))
+            .toList();
+    assertThat(model.predict(rows))
+        .extracting(row -> row.get("y"))
+        .containsExactly(List.of(5f, 6f, 7f), List.of(7f), List.of(), List.of(1f, 2f, 3f));
+  }
+
+  @Test
+  void aRowLongerThanTheModelsPositionsIsRefused() {
+    TinyModel model =
+        withInput("N", "length")
+            .counting("table", 3)
+            .nodes(
+                """
+                length = Shape<start=1>(x)
+                positions = Slice(table, [0], length)
+                y = Add(x, positions)
+                """);
+    assertThat(model.predict(List.of(10, 20))).isEqualTo(List.of(11f, 22f));
+    assertThatThrownBy(() -> model.predict(List.of(1, 2, 3, 4)))
+        .hasMessageContainingAll("SHAPE_MISMATCH", "Add node 'y'");
+  }
+
+  @Test
+  void aModelForAnyBatchSeesABatchOfOne() {
+    TinyModel model =
+        withInput("N", 1)
+            .nodes(
+                """
+                rows = Shape<end=1>(x)
+                count = Cast<to=1>(rows)
+                y = Mul(x, count)
+                """);
+    assertThat(model.predictor().predict(List.of(Map.of("x", 3), Map.of("x", 4))))
+        .extracting(row -> row.get("y"))
+        .containsExactly(List.of(3f), List.of(4f));
+  }
+
+  @Test
+  void aModelForOneRowMayDoAnythingWithItsBatchAxis() {
+    assertThat(withInput(1, 2).counting("w", 1, 2).node("y = Gemm<transA=1>(x, w)").score(1, 10))
+        .containsExactly(1, 2, 10, 20);
+    assertThat(withInput(1, 2).counting("w", 2, 1).node("y = MatMul(w, x)").score(1, 10))
+        .containsExactly(1, 10, 2, 20);
+    assertThat(withInput(1, 2).counting("y", 1, 2).score(7, 7)).containsExactly(1, 2);
+  }
+
+  @Test
+  void theBatchMayMoveOrMergeWithAnotherAxis() {
+    assertThat(withInput("N", 2).node("y = Flatten<axis=0>(x)").score(1, 10))
+        .containsExactly(1, 10);
+    assertThat(withInput("N", 2, 2).node("y = Flatten<axis=2>(x)").score(1, 2, 3, 4))
+        .containsExactly(1, 2, 3, 4);
+    assertThat(withInput("N", 2).counting("w", 1, 2, 2).node("y = MatMul(x, w)").score(1, 10))
+        .containsExactly(31, 42);
+    assertThat(withInput("N", 2).counting("c", 1, 1, 2).node("y = Add(x, c)").score(1, 10))
+        .containsExactly(2, 12);
   }
 
   static Stream<Arguments> modelsThatMixRows() {
@@ -58,20 +141,14 @@ final class OnnxRowsTest {
         argumentSet(
             "layer norm of all",
             withInput("N", 2).counting("s", 2).node("y = LayerNormalization(x, s)", axis(0))),
-        argumentSet("rows flattened into one", withInput("N", 2).node("y = Flatten(x)", axis(0))),
-        argumentSet(
-            "a row flattened into many", withInput("N", 2, 2).node("y = Flatten(x)", axis(2))),
         argumentSet(
             "transA on data",
-            withInput(1, 2).counting("w", 1, 2).node("y = Gemm(x, w)", attribute("transA", 1))),
+            withInput(3, 2).counting("w", 3, 2).node("y = Gemm(x, w)", attribute("transA", 1))),
         argumentSet(
             "rows times rows", withInput("N", 2).node("y = Gemm(x, x)", attribute("transB", 1))),
         argumentSet(
-            "data on the right", withInput(1, 2).counting("w", 2, 1).node("y = MatMul(w, x)")),
+            "data on the right", withInput(3, 2).counting("w", 2, 3).node("y = MatMul(w, x)")),
         argumentSet("a sum of rows", withInput(2).counting("w", 2, 2).node("y = MatMul(x, w)")),
-        argumentSet(
-            "a stack of weights in front",
-            withInput("N", 2).counting("w", 1, 2, 2).node("y = MatMul(x, w)")),
         argumentSet(
             "weights per row", withInput(3, 1, 2).counting("w", 3, 2, 2).node("y = MatMul(x, w)")),
         argumentSet(
@@ -79,8 +156,6 @@ final class OnnxRowsTest {
         argumentSet(
             "a bias per row",
             withInput(2, 2).counting("w", 2, 2).counting("c", 2, 1).node("y = Gemm(x, w, c)")),
-        argumentSet(
-            "a new first axis", withInput("N", 2).counting("c", 1, 1, 2).node("y = Add(x, c)")),
         argumentSet(
             "a column against a vector",
             withInput("N", 1).input("z", DataType.FLOAT, "N").node("y = Sub(x, z)")),
@@ -93,13 +168,13 @@ final class OnnxRowsTest {
 
   @ParameterizedTest
   @MethodSource("modelsThatMixRows")
-  void refusesAModelWhoseRowsAffectEachOther(OnnxModel model) {
+  void refusesAModelWhoseRowsAffectEachOther(TinyModel model) {
     model.assertUnsupported("batch", "rows cannot be scored one by one");
   }
 
   @Test
   void refusesInputsAndOutputsWithoutABatchAxis() {
     withInput().node("y = Relu(x)").assertUnsupported("input 'x': no declared batch axis");
-    withInput("N", 2).counting("y", 1, 2).assertUnsupported("output 'y': no batch axis");
+    withInput("N", 2).counting("y", 1, 2).assertUnsupported("output 'y' has no batch axis");
   }
 }

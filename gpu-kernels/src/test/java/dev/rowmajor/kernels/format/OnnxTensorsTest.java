@@ -1,8 +1,8 @@
 package dev.rowmajor.kernels.format;
 
-import static dev.rowmajor.kernels.format.OnnxModel.attribute;
-import static dev.rowmajor.kernels.format.OnnxModel.tensor;
-import static dev.rowmajor.kernels.format.OnnxModel.withInput;
+import static dev.rowmajor.kernels.format.TinyModel.attribute;
+import static dev.rowmajor.kernels.format.TinyModel.tensor;
+import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnx.proto.OnnxMl.TensorProto;
@@ -24,7 +24,7 @@ final class OnnxTensorsTest {
   private static final byte[] FLOATS = HexFormat.of().parseHex("0000803f0000004000004040");
 
   /** A model that gives its initializer {@code w} back, for an input of 0. */
-  private static OnnxModel adding(TensorProto.Builder weights) {
+  private static TinyModel adding(TensorProto.Builder weights) {
     return withInput("N", 1)
         .initializer(weights)
         .node("c = Cast(w)", attribute("to", DataType.FLOAT_VALUE))
@@ -43,7 +43,8 @@ final class OnnxTensorsTest {
   }
 
   private static double[] weightsOf(DataFile file) {
-    return Reference.evaluate(OnnxFiles.read(file), List.of(new double[1])).get(0);
+    return Reference.evaluate(OnnxFiles.read(file).network().graph(), List.of(new double[1]))
+        .get(0);
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.CheckedGraph;
 import dev.rowmajor.kernels.graph.Composite;
 import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.graph.Constants;
 import dev.rowmajor.kernels.graph.Evaluator;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
@@ -122,7 +123,7 @@ public record Sample(
     for (Row row : rows) {
       List<Number[]> all =
           Reference.exactly(
-              expanded.graph(), varying(row).stream().map(Reference::numbers).toList());
+              expanded.graph(), varying(row).stream().map(Constants::numbers).toList());
       Optional<KernelException> fault =
           IntStream.range(count, all.size())
               .filter(check -> all.get(check)[0].longValue() != Composite.Check.PASSED)
@@ -161,7 +162,7 @@ public record Sample(
     for (Graph.Output output : graph.outputs()) {
       HostBuffer all = batch.output(outputs.size());
       outputs.add(
-          Reference.numbers(
+          Constants.numbers(
               Tensor.fill(
                   output.value().type(), own -> all.copyTo(row * own.size(), own, 0, own.size()))));
     }
@@ -189,7 +190,7 @@ public record Sample(
             .isIn(expected.faults());
       }
       for (int output = 0; output < expected.outputs().size(); output++) {
-        Number[] wanted = Reference.numbers(expected.outputs().get(output));
+        Number[] wanted = Constants.numbers(expected.outputs().get(output));
         Number[] found = actual.outputs().get(output);
         for (int index = 0; index < wanted.length; index++) {
           if (!agrees(found[index], wanted[index])) {

@@ -8,16 +8,21 @@ import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.graph.Values;
+import dev.rowmajor.kernels.op.ArrayOperators;
 import dev.rowmajor.kernels.op.Attributes;
 import dev.rowmajor.kernels.op.Elementwise;
+import dev.rowmajor.kernels.op.MathOperators;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Shape;
+import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 
 /** The one list of cases for every kernel of every back end. The first call is the one on trial. */
 public final class Cases {
@@ -45,8 +50,22 @@ public final class Cases {
       maker.elementwise();
       maker.lastAxis();
       maker.conversions();
+      maker.topK();
+      maker.exponentials();
       all.addAll(maker.cases);
     }
+    // Each new CUDA source costs the simulator a run of g++, so these have one type each.
+    Cases floats = new Cases(ElementType.FLOAT32);
+    floats.math();
+    floats.concat();
+    floats.moves();
+    floats.reductions();
+    all.addAll(floats.cases);
+    Cases integers = new Cases(ElementType.INT64);
+    integers.topK();
+    integers.concat();
+    integers.integers();
+    all.addAll(integers.cases);
     return all;
   }
 
@@ -157,12 +176,140 @@ public final class Cases {
     add(Call.of(Operators.TRANSPOSE, column(2, 3, 5)), 0);
   }
 
+  private void topK() {
+    int[][] lengthsAndCounts = {{0, 0}, {5, 0}, {1, 1}, {9, 1}, {9, 9}, {33, 7}, {4100, 3}};
+    for (int[] sizes : lengthsAndCounts) {
+      add(topK(column(sizes[0]), sizes[1]), 0);
+    }
+    add(topK(column(2, 3, 5), 2), 0);
+    double nan = Double.NaN;
+    double infinity = Double.POSITIVE_INFINITY;
+    Value ties =
+        element.isFloat()
+            ? constantOf(-0.0, nan, 0, -infinity, infinity, -0.0, 0, -0.0, -infinity, nan, -1, nan)
+            : Values.longs(
+                3, Long.MIN_VALUE, 3, Long.MAX_VALUE - 1, Long.MAX_VALUE, 3, 0, -1, 0, 0, -1, 0);
+    add(topK(ties, 12), 0);
+    add(topK(Values.reshape(ties, 2, 6), 4), 0);
+    if (element == ElementType.FLOAT32) {
+      // Rounding leaves each row full of ties, and of both zeros.
+      add(topK(Call.of(MathOperators.ROUND, column(70)), 70), 0);
+    }
+  }
+
+  private static Call topK(Value x, int k) {
+    return Call.of(Operators.TOP_K, x, Values.reshape(Values.longs(k)));
+  }
+
+  private void exponentials() {
+    add(Call.of(MathOperators.EXP, column(33)), 0);
+    // Either side of overflow and of the subnormal numbers.
+    Value extremes =
+        element == ElementType.FLOAT32
+            ? constantOf(-1e30, -104, -100, -87, 0, 88.7, 1e30)
+            : constantOf(-1e300, -746, -740, -708, 0, 709.78, 709.79, 1e300);
+    add(Call.of(MathOperators.EXP, extremes), 0);
+  }
+
+  private void math() {
+    for (Operator operator :
+        List.of(
+            MathOperators.LOG,
+            MathOperators.SQRT,
+            MathOperators.SIN,
+            MathOperators.COS,
+            MathOperators.SOFTPLUS)) {
+      add(Call.of(operator, column(17)), 0);
+    }
+    Value x = column(17);
+    Value floor = Call.of(MathOperators.FLOOR, x);
+    add(Call.of(MathOperators.MIN, floor, Call.of(MathOperators.CEIL, column(17))), 0);
+    add(Call.of(MathOperators.MAX, column(17), Call.of(MathOperators.NEGATE, column(17))), 0);
+    add(Call.of(MathOperators.POW, Call.of(MathOperators.ABS, column(17)), column(17)), 0);
+    add(Call.of(MathOperators.FMOD, column(17), column(17)), 0);
+    add(Call.of(MathOperators.IMPUTE, column(17), constantOf(Double.NaN), constant(17)), 0);
+    x = column(17);
+    Value low = Call.of(MathOperators.IS_LESS, x, constant(17));
+    Value high = Call.of(MathOperators.NOT, Call.of(MathOperators.IS_AT_MOST, x, column(17)));
+    Value either =
+        Call.of(
+            MathOperators.OR,
+            Call.of(MathOperators.AND, low, high),
+            Call.of(MathOperators.IS_NAN, x));
+    add(Call.of(MathOperators.WHERE, either, constant(), x), 0);
+  }
+
+  private void integers() {
+    Value product = Call.of(MathOperators.MULTIPLY_INTEGERS, column(9), column(9));
+    Value sum = Call.of(MathOperators.ADD_INTEGERS, product, constant(9));
+    add(Call.of(MathOperators.SUBTRACT_INTEGERS, sum, Call.of(MathOperators.ABS, column())), 0);
+    add(Call.of(MathOperators.QUOTIENT, column(2, 4), Values.longs(1, -1, 7, -2)), 0);
+    add(reduce(ArrayOperators.MAX, column(3, 5), 1), 0);
+    for (int count : new int[] {1, 1000}) {
+      Value keys = Values.longs(LongStream.range(0, count).map(key -> 2 * key - 1000).toArray());
+      add(Call.of(ArrayOperators.LOOKUP, column(33), keys, constant(count), constant()), 0);
+    }
+  }
+
+  private void concat() {
+    add(call(ArrayOperators.CONCAT, "axis", 0, column(3), column(0), constant(2), column(17)), 0);
+    if (element.isFloat()) {
+      add(call(ArrayOperators.CONCAT, "axis", 1, constant(2, 1, 3), column(2, 4, 3)), 0);
+      add(call(ArrayOperators.CONCAT, "axis", 0, constant(0), constant(2), constant(3)), 0);
+      add(call(ArrayOperators.CONCAT, "axis", 1, column(2, 0), column(2, 0)), 0);
+    }
+  }
+
+  private void moves() {
+    // Random integers have a deviation of 1000, so these fall before, in and after the table.
+    add(call(ArrayOperators.GATHER, "axis", 0, constant(1000, 9), column(ElementType.INT64, 5)), 0);
+    add(call(ArrayOperators.GATHER, "axis", 1, column(2, 5), Values.longs(4, 0, 0, 2)), 0);
+    add(
+        call(
+            ArrayOperators.GATHER_ELEMENTS,
+            "axis",
+            1,
+            column(2, 600),
+            column(ElementType.INT64, 2, 3)),
+        0);
+    add(Values.slice(column(3, 20), 1, 2, 17), 0);
+    add(Values.slice(column(7, 3), 0, 6, -2, 4), 0);
+    add(Values.slice(column(3), 0, 3, 0), 0);
+    add(Values.permute(column(2, 3, 5), List.of(2, 0, 1)), 0);
+    add(Values.expand(column(3, 1), Shape.of(2, 3, 9)), 0);
+  }
+
+  private void reductions() {
+    for (Operator operator :
+        List.of(
+            ArrayOperators.SUM, ArrayOperators.PRODUCT, ArrayOperators.MAX, ArrayOperators.MIN)) {
+      add(reduce(operator, column(2, 17), 1), 17);
+    }
+    add(reduce(ArrayOperators.SUM, column(2, 0), 1), 0);
+    add(reduce(ArrayOperators.MEAN, column(530), 0), 530);
+    add(reduce(ArrayOperators.MEAN, column(5, 17), 0), 5);
+    add(reduce(ArrayOperators.SUM, column(3, 2, 5), 0, 2), 15);
+    add(call(ArrayOperators.CUMULATIVE_SUM, "axis", 1, column(2, 9)), 9);
+  }
+
+  private static Call reduce(Operator operator, Value x, Integer... axes) {
+    return new Call(operator, List.of(x), Attributes.NONE.withInts("axes", List.of(axes)));
+  }
+
+  private Value constantOf(double... values) {
+    return new Constant(Tensor.of(values).cast(element));
+  }
+
   private static Call call(Operator operator, String attribute, Object value, Value... operands) {
     return new Call(operator, List.of(operands), Attributes.of(attribute, value));
   }
 
   private Value column(int... dims) {
-    Input input = new Input("x" + inputs.size(), TensorType.of(element, dims));
+    return column(element, dims);
+  }
+
+  private Value column(ElementType type, int... dims) {
+    Input input = new Input("x" + inputs.size(), TensorType.of(type, dims));
     inputs.add(input);
     return input;
   }
@@ -172,7 +319,10 @@ public final class Cases {
   }
 
   private void add(Value result, int terms) {
-    Graph graph = Graph.of(inputs, result);
+    Graph graph =
+        result instanceof Call call && call.results().size() > 1
+            ? new Graph(inputs, call.outputs())
+            : Graph.of(inputs, result);
     List<String> names = graph.calls().stream().map(call -> call.operator().name()).toList();
     Call first = graph.calls().get(0);
     String name = "#" + cases.size() + " " + names + first.operandTypes() + first.attributes();

@@ -1,14 +1,20 @@
 package dev.rowmajor.kernels.testing;
 
 import dev.rowmajor.kernels.graph.Call;
+import dev.rowmajor.kernels.graph.Composite;
 import dev.rowmajor.kernels.graph.Constant;
+import dev.rowmajor.kernels.graph.Constants;
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.loop.ReferenceEvaluator;
+import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.Request;
-import dev.rowmajor.kernels.tensor.Tensor;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -36,20 +42,67 @@ public final class Reference {
     }
     for (Value value : graph.values()) {
       if (value instanceof Constant constant) {
-        known.put(value, numbers(constant.tensor()));
+        known.put(value, Constants.numbers(constant.tensor()));
       } else if (value instanceof Call call) {
         List<Number[]> operands = call.operands().stream().map(known::get).toList();
-        known.put(value, ReferenceEvaluator.evaluate(Request.of(call).definition(), operands));
+        Iterator<Number[]> results = results(call, operands).iterator();
+        call.results().forEach(result -> known.put(result, results.next()));
       }
     }
     return graph.outputs().stream().map(output -> known.get(output.value())).toList();
   }
 
-  /** A tensor's values as the evaluator holds them. */
-  public static Number[] numbers(Tensor tensor) {
-    IntStream indices = IntStream.range(0, tensor.size());
-    return tensor.element().isFloat()
-        ? indices.mapToObj(tensor::get).toArray(Number[]::new)
-        : indices.mapToObj(tensor::getLong).toArray(Number[]::new);
+  private static List<Number[]> results(Call call, List<Number[]> operands) {
+    if (call.operator() == Operators.TOP_K) {
+      return topK(operands.get(0), call.operands().get(0).shape().dim(-1), call.shape().dim(-1));
+    } else if (call.operator() instanceof Composite composite) {
+      return expanded(composite, call, operands);
+    }
+    return List.<Number[]>of(ReferenceEvaluator.evaluate(Request.of(call).definition(), operands));
+  }
+
+  /** Throws the complaint of the first check that the row fails. */
+  private static List<Number[]> expanded(Composite composite, Call call, List<Number[]> operands) {
+    List<Input> inputs = new ArrayList<>();
+    List<Number[]> row = new ArrayList<>();
+    List<Value> arguments = new ArrayList<>(call.operands());
+    for (int index = 0; index < arguments.size(); index++) {
+      if (!(arguments.get(index) instanceof Constant)) {
+        Input input = new Input("x" + index, arguments.get(index).type());
+        inputs.add(input);
+        row.add(operands.get(index));
+        arguments.set(index, input);
+      }
+    }
+    List<Composite.Check> checks = new ArrayList<>();
+    List<Value> results =
+        composite.expand(new Call(composite, arguments, call.attributes()), checks::add);
+    for (Composite.Check check : checks) {
+      long offender = exactly(Graph.of(inputs, check.offender()), row).get(0)[0].longValue();
+      if (offender != Composite.Check.PASSED) {
+        throw check.complaint().apply(offender);
+      }
+    }
+    return exactly(
+        new Graph(inputs, results.stream().map(one -> new Graph.Output("y", one)).toList()), row);
+  }
+
+  /** A stable sort of each line. Adding 0 makes both zeros one, and NaN sorts above all. */
+  private static List<Number[]> topK(Number[] x, int length, int k) {
+    Comparator<Integer> rising =
+        x.length > 0 && x[0] instanceof Long
+            ? Comparator.comparingLong(at -> x[at].longValue())
+            : Comparator.comparingDouble(at -> x[at].doubleValue() + 0.0);
+    List<Integer> best = new ArrayList<>();
+    for (int start = 0; start < x.length; start += length) {
+      IntStream.range(start, start + length)
+          .boxed()
+          .sorted(rising.reversed())
+          .limit(k)
+          .forEach(best::add);
+    }
+    return List.of(
+        best.stream().map(at -> x[at]).toArray(Number[]::new),
+        best.stream().map(at -> (long) (at % length)).toArray(Number[]::new));
   }
 }

@@ -1,0 +1,90 @@
+package dev.rowmajor.kernels.format;
+
+import static dev.rowmajor.kernels.format.TinyModel.tensor;
+import static dev.rowmajor.kernels.format.TinyModel.withInput;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ai.onnx.proto.OnnxMl.TensorProto.DataType;
+import dev.rowmajor.kernels.model.Network;
+import dev.rowmajor.kernels.testing.Case;
+import dev.rowmajor.kernels.testing.Reference;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+final class OnnxModelTest {
+  private static MemoryFile written(DataFile file) throws IOException {
+    ByteArrayOutputStream model = new ByteArrayOutputStream();
+    ByteArrayOutputStream side = new ByteArrayOutputStream();
+    OnnxFiles.read(file).write(model, "weights", side);
+    return MemoryFile.of("copy.onnx", model.toByteArray()).beside("weights", side.toByteArray());
+  }
+
+  private static List<double[]> score(Network network) {
+    return Reference.evaluate(network.sample(), new Case("", network.sample(), 0).row(0));
+  }
+
+  @Test
+  void aWrittenModelReadsBackTheSame() throws IOException {
+    // These are large enough for the side file, and one spans several of the writer's chunks.
+    int width = 600;
+    TinyModel mixed =
+        withInput("N", width)
+            .random("w", width, 120)
+            .initializer(
+                tensor("keep", DataType.BOOL, width)
+                    .addAllInt32Data(IntStream.range(0, width).map(at -> at % 2).boxed().toList()))
+            .initializer(
+                tensor("half", DataType.FLOAT16, width)
+                    .addAllInt32Data(Collections.nCopies(width, 0xc100)))
+            .initializer(
+                tensor("order", DataType.INT32, width)
+                    .addAllInt32Data(
+                        IntStream.range(0, width).map(at -> 7 * at % width).boxed().toList()))
+            .nodes(
+                """
+                fill = Cast<to=1>(half)
+                a = Where(keep, x, fill)
+                b = Gather<axis=1>(a, order)
+                y = MatMul(b, w)
+                """);
+    for (TinyModel model :
+        List.of(mixed, SampleModels.pipeline(), SampleModels.encoder("N", "length"))) {
+      Network original = model.network();
+      Network copy = OnnxFiles.read(written(written(model.file()))).network();
+      assertThat(copy.describe()).isEqualTo(original.describe());
+      assertThat(copy.vocabulary()).isEqualTo(original.vocabulary());
+      assertThat(score(copy)).containsExactlyElementsOf(score(original));
+    }
+  }
+
+  @Test
+  void describesInputsOutputsLayersAndCosts() {
+    TinyModel model =
+        withInput("N", 30)
+            .random("w", 30, 40)
+            .random("b", 40)
+            .node("a = Gemm(x, w, b)")
+            .node("y = Relu(a)");
+    assertThat(model.predictor().describe())
+        .isEqualTo(
+            """
+            Inputs
+              x: float32[30]
+            Outputs
+              y: float32[40]
+            Layers
+              dense([30], [30, 40], [40]) -> float32[40]
+              relu([40]) -> float32[40]
+            Parameters: 1,240
+            Operations for each row: 2,440\
+            """);
+    assertThat(SampleModels.pipeline().network().describe())
+        .contains("plan: string[1]", "y: string\n", "odds: map of 2 string keys to float32");
+    assertThat(SampleModels.encoder("N", "length").network().describe())
+        .contains("Layers, for rows of [8, 4]", "Parameters: 20");
+  }
+}
