@@ -40,11 +40,7 @@ final class OnnxNorms {
     table.several("LayerNormalization axis epsilon stash_type", 3, OnnxNorms::layerNorm);
     table.numeric("RMSNormalization axis epsilon stash_type", 2, OnnxNorms::rmsNorm);
     table.numeric("BatchNormalization epsilon momentum training_mode", 5, OnnxNorms::batchNorm);
-    table.numeric(
-        "InstanceNormalization epsilon",
-        3,
-        node ->
-            Values.add(multiply(standardize(node, 2), perChannel(node, 1)), perChannel(node, 2)));
+    table.numeric("InstanceNormalization epsilon", 3, OnnxNorms::instanceNorm);
     table.numeric("LpNormalization axis p", 1, OnnxNorms::lpNorm);
   }
 
@@ -81,6 +77,11 @@ final class OnnxNorms {
     Value mean = mean(x, OnnxReductions.from(axis, x));
     return List.of(
         result, mean, divide(scalar(x, 1), rootMeanSquare(node, subtract(x, mean), axis)));
+  }
+
+  private static Value instanceNorm(OnnxNode node) {
+    require(node.rank() >= 2, "needs a batch axis and a channel axis, but got " + node.x().shape());
+    return Values.add(multiply(standardize(node, 2), perChannel(node, 1)), perChannel(node, 2));
   }
 
   private static Value standardize(OnnxNode node, int axis) {

@@ -146,6 +146,7 @@ final class OnnxFilesTest {
         .counting("s", 2)
         .node("y = LayerNormalization(x, s)")
         .assertMalformed("the scale and the bias do not broadcast to [1, 1]");
+    withInput("N").node("y = InstanceNormalization(x, x, x)").assertMalformed("a channel axis");
     withInput("N").node("y = Add(x)").assertMalformed("Add node 'y': lacks input number 2");
     withInput("N").node("y = Relu(x, x)").assertMalformed("at most 1 inputs, but has 2");
     withInput("N").node("y = Softmax(x)", attribute("axis", 1)).assertMalformed("has no axis 1");
