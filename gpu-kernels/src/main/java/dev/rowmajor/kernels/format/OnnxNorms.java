@@ -1,7 +1,6 @@
 package dev.rowmajor.kernels.format;
 
 import static dev.rowmajor.kernels.format.OnnxNode.require;
-import static dev.rowmajor.kernels.format.OnnxReductions.from;
 import static dev.rowmajor.kernels.format.OnnxReductions.mean;
 import static dev.rowmajor.kernels.format.Refusals.unsupported;
 import static dev.rowmajor.kernels.graph.Values.call;
@@ -24,6 +23,7 @@ import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.Shape;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Translates ONNX's normalisations. Ours work on the last axis, so others are merged or moved. */
 final class OnnxNorms {
@@ -40,11 +40,7 @@ final class OnnxNorms {
     table.several("LayerNormalization axis epsilon stash_type", 3, OnnxNorms::layerNorm);
     table.numeric("RMSNormalization axis epsilon stash_type", 2, OnnxNorms::rmsNorm);
     table.numeric("BatchNormalization epsilon momentum training_mode", 5, OnnxNorms::batchNorm);
-    table.numeric(
-        "InstanceNormalization epsilon",
-        3,
-        node ->
-            Values.add(multiply(standardize(node, 2), perChannel(node, 1)), perChannel(node, 2)));
+    table.numeric("InstanceNormalization epsilon", 3, OnnxNorms::instanceNorm);
     table.numeric("LpNormalization axis p", 1, OnnxNorms::lpNorm);
   }
 
@@ -65,14 +61,27 @@ final class OnnxNorms {
   private static List<Value> layerNorm(OnnxNode node) {
     Value x = node.x();
     int axis = node.axis(-1);
-    Value scaled = multiply(standardize(node, axis), node.input(1));
-    Value result = node.optional(2).map(bias -> Values.add(scaled, bias)).orElse(scaled);
+    Shape line = new Shape(x.shape().dims().subList(axis, node.rank()));
+    // Applied to merged axes, a scale and a bias for each value can become part of the same call.
+    boolean perValue =
+        node.inputsGiven().stream().skip(1).allMatch(one -> one.value().shape().equals(line));
+    UnaryOperator<Value> laid =
+        one -> perValue ? mergeFrom(one.shape().rank() - line.rank(), one) : one;
+    Value scaled = multiply(laid.apply(standardize(node, axis)), laid.apply(node.input(1)));
+    Value shifted =
+        node.optional(2).map(bias -> Values.add(scaled, laid.apply(bias))).orElse(scaled);
+    Value result = perValue ? reshape(shifted, x.shape()) : shifted;
     require(
         result.shape().equals(x.shape()),
         "the scale and the bias do not broadcast to " + x.shape());
-    Value mean = mean(x, from(axis, x));
+    Value mean = mean(x, OnnxReductions.from(axis, x));
     return List.of(
         result, mean, divide(scalar(x, 1), rootMeanSquare(node, subtract(x, mean), axis)));
+  }
+
+  private static Value instanceNorm(OnnxNode node) {
+    require(node.rank() >= 2, "needs a batch axis and a channel axis, but got " + node.x().shape());
+    return Values.add(multiply(standardize(node, 2), perChannel(node, 1)), perChannel(node, 2));
   }
 
   private static Value standardize(OnnxNode node, int axis) {
@@ -91,7 +100,9 @@ final class OnnxNorms {
   private static Value rootMeanSquare(OnnxNode node, Value x, int axis) {
     return call(
         MathOperators.SQRT,
-        Values.add(mean(multiply(x, x), from(axis, x)), scalar(x, node.number("epsilon", 1e-5f))));
+        Values.add(
+            mean(multiply(x, x), OnnxReductions.from(axis, x)),
+            scalar(x, node.number("epsilon", 1e-5f))));
   }
 
   private static Value batchNorm(OnnxNode node) {
