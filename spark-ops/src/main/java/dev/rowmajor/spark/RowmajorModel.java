@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.model.Edge;
+import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.spark.expression.ModelFiles;
 import dev.rowmajor.spark.expression.SavedModels;
 import dev.rowmajor.spark.ml.Stages;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.Transformer;
+import org.apache.spark.ml.attribute.AttributeGroup;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.StringArrayParam;
@@ -203,8 +205,10 @@ public final class RowmajorModel extends Transformer implements MLWritable {
     for (int index : kept) {
       Edge output = outputs.get(index);
       columns.add(
-          asMllib(kept.size() == 1 ? result : result.getField(output.name()), output)
-              .as(names.get(index)));
+          asMllib(
+              kept.size() == 1 ? result : result.getField(output.name()),
+              output,
+              names.get(index)));
     }
     return rows.select(columns.toArray(Column[]::new));
   }
@@ -226,12 +230,16 @@ public final class RowmajorModel extends Transformer implements MLWritable {
     return new Writer();
   }
 
-  private static Column asMllib(Column value, Edge output) {
-    boolean vector =
-        output.type().element().isFloat()
-            && output.type().shape().rank() == 1
-            && output.keys().isEmpty();
-    return vector ? when(value.isNotNull(), array_to_vector(value)) : value;
+  private static Column asMllib(Column value, Edge output, String name) {
+    Shape shape = output.type().shape();
+    if (!output.type().element().isFloat() || shape.rank() != 1 || !output.keys().isEmpty()) {
+      return value.as(name);
+    }
+    Column vector = when(value.isNotNull(), array_to_vector(value));
+    // Without the size, an assembler or an estimator after this would score a row to find it.
+    return shape.isFixed() && shape.size() > 0
+        ? vector.as(name, new AttributeGroup(name, shape.size()).toMetadata())
+        : vector.as(name);
   }
 
   private OnnxModel content() {

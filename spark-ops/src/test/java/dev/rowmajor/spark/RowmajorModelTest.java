@@ -69,6 +69,9 @@ final class RowmajorModelTest extends LocalSparkTest {
     Files.writeString(folder.resolve("saved/rowmajor.json"), "{\"formatVersion\": 2}");
     assertThatThrownBy(() -> RowmajorModel.load(path("saved")))
         .hasMessageContainingAll("version is '2'", "upgrade");
+    Files.delete(folder.resolve("saved/rowmajor.json"));
+    assertRefused(
+        "SELECT predict('%s', 1)".formatted(path("saved")), "rowmajor.json", "not a whole");
   }
 
   @Test

@@ -80,8 +80,8 @@ final class CpuProgram implements Program {
 
   @Override
   public Batch newBatch(int capacityRows) {
-    Programs.checkCapacity(plan, capacityRows);
     int tile = Math.min(tileRows, capacityRows);
+    Programs.checkCapacity(plan, capacityRows, tile);
     long bytes =
         plan.slots().stream()
             .mapToLong(slot -> slot.bytesPerRow() * (slot.scratch() ? tile : capacityRows))

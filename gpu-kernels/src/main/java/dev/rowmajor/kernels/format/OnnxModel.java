@@ -48,7 +48,7 @@ public final class OnnxModel {
     Graph graph =
         inputs.stream().allMatch(input -> input.type().shape().isFixed())
             ? sample
-            : callOf(new OnnxOperator(program, rows, samples), inputs, sample);
+            : callOf(new OnnxOperator(program, rows), inputs, sample);
     List<Edge> outputs = new ArrayList<>();
     for (Graph.Output output : graph.outputs()) {
       OnnxValue meaning = samples.get(0).outputs().get(outputs.size());

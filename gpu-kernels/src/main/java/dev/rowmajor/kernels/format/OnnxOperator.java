@@ -40,11 +40,11 @@ public final class OnnxOperator implements Composite {
   private final List<Graph> samples;
   private final LoadingCache<List<Shape>, Graph> graphs;
 
-  OnnxOperator(OnnxProgram program, OnnxRows rows, List<OnnxRows.Translation> samples) {
+  OnnxOperator(OnnxProgram program, OnnxRows rows) {
     this.program = program;
     this.rows = rows;
     this.inputCount = program.proto.getGraph().getInputCount();
-    this.samples = samples.stream().map(OnnxRows.Translation::graph).toList();
+    this.samples = rows.samples().stream().map(OnnxRows.Translation::graph).toList();
     this.graphs =
         Caffeine.newBuilder().maximumSize(MAX_REMEMBERED_SHAPES).softValues().build(rows::graph);
   }
@@ -60,8 +60,7 @@ public final class OnnxOperator implements Composite {
     Map<String, Tensor> weights = new HashMap<>();
     Iterator<Value> each = operands.listIterator(program.proto.getGraph().getInputCount());
     program.weightNames().forEach(name -> weights.put(name, ((Constant) each.next()).tensor()));
-    OnnxRows rows = new OnnxRows(program, OnnxModel.byName(weights));
-    return new OnnxOperator(program, rows, rows.samples());
+    return new OnnxOperator(program, new OnnxRows(program, OnnxModel.byName(weights)));
   }
 
   /** The model without its weights, as text. */

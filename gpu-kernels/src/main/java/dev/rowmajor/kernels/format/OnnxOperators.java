@@ -91,6 +91,7 @@ final class OnnxOperators {
     OnnxReductions.addTo(this);
     OnnxNorms.addTo(this);
     OnnxProducts.addTo(this);
+    OnnxAttention.addTo(this);
     OnnxLinearModels.addTo(this);
     OnnxPreprocessing.addTo(this);
   }

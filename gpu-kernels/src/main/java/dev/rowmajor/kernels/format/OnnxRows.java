@@ -1,5 +1,7 @@
 package dev.rowmajor.kernels.format;
 
+import static java.util.stream.Collectors.joining;
+
 import ai.onnx.proto.OnnxMl.ValueInfoProto;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
@@ -41,6 +43,9 @@ final class OnnxRows {
   private final Function<String, Tensor> weights;
   private final OnnxInputs declared;
 
+  /** Set once a trace has found an output's batch elsewhere than on its first axis. */
+  private volatile boolean movesBatch;
+
   OnnxRows(OnnxProgram program, Function<String, Tensor> weights) {
     this.program = program;
     this.weights = weights;
@@ -53,7 +58,13 @@ final class OnnxRows {
    * @throws KernelException if the shapes do not suit the model
    */
   Graph graph(List<Shape> shapes) {
-    return row((input, shape) -> shapes.get(input), /* proving= */ false).graph;
+    try {
+      return row((input, shape) -> shapes.get(input), /* proving= */ false).graph;
+    } catch (KernelException mismatch) {
+      throw mismatch.in(
+          "the model cannot take a row of shape "
+              + shapes.stream().map(Shape::toString).collect(joining(" and ")));
+    }
   }
 
   /**
@@ -122,10 +133,19 @@ final class OnnxRows {
       return unlessMismatched(() -> traced(shapes, TRACED_ROWS, OnnxRows::refuse))
           .orElseThrow(() -> failure);
     }
-    if (proving) {
-      unlessMismatched(() -> traced(shapes, TRACED_ROWS, step -> one.graph));
+    Optional<Translation> traced =
+        proving || movesBatch
+            ? unlessMismatched(() -> traced(shapes, TRACED_ROWS, step -> one.graph))
+            : Optional.empty();
+    if (traced.isEmpty() || outputShapes(traced.get()).equals(outputShapes(one))) {
+      return one;
     }
-    return one;
+    movesBatch = true;
+    return traced.get();
+  }
+
+  private static List<Shape> outputShapes(Translation row) {
+    return row.graph.outputs().stream().map(output -> output.value().shape()).toList();
   }
 
   private static Optional<Translation> unlessMismatched(Supplier<Translation> attempt) {

@@ -56,16 +56,22 @@ public final class Programs {
 
   /** Refuses a batch size for which one of a plan's buffers would be too large. */
   public static void checkCapacity(Plan<?> plan, int capacityRows) {
+    checkCapacity(plan, capacityRows, capacityRows);
+  }
+
+  /** The same, where intermediates are held for only {@code tileRows} rows at a time. */
+  public static void checkCapacity(Plan<?> plan, int capacityRows, int tileRows) {
     if (capacityRows < 1 || capacityRows > plan.maxRows()) {
       throw new IllegalArgumentException(
           "a batch has room for 1 to %d rows, not %d".formatted(plan.maxRows(), capacityRows));
     }
     for (Plan.Slot slot : plan.slots()) {
-      if (slot.bytesPerRow() * capacityRows > MAX_BUFFER_BYTES) {
+      int rows = slot.scratch() ? tileRows : capacityRows;
+      if (slot.bytesPerRow() * rows > MAX_BUFFER_BYTES) {
         throw new KernelException(
             ErrorCode.LIMIT_EXCEEDED,
             "%d rows of %d bytes exceed the %d bytes that one buffer may hold"
-                .formatted(capacityRows, slot.bytesPerRow(), MAX_BUFFER_BYTES));
+                .formatted(rows, slot.bytesPerRow(), MAX_BUFFER_BYTES));
       }
     }
   }

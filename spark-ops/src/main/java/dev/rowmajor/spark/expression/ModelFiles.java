@@ -55,12 +55,18 @@ public final class ModelFiles {
         Optional.empty(),
         file -> {
           List<String> names = file.contents();
-          if (names.contains(SavedModels.MANIFEST)) {
+          if (SavedModels.isAmong(names)) {
             return SavedModels.read(file.child(SavedModels.MANIFEST));
           }
-          return names.contains("metadata")
-              ? SavedStages.read(session, file.withAllFiles())
-              : OnnxFiles.read(file);
+          if (!names.isEmpty() && !names.contains("metadata")) {
+            throw new KernelException(
+                ErrorCode.UNREADABLE_FILE,
+                file.name()
+                    + " is a directory, but has no 'metadata' as a saved model's does; for ONNX, name the file itself");
+          }
+          return names.isEmpty()
+              ? OnnxFiles.read(file)
+              : SavedStages.read(session, file.withAllFiles());
         });
   }
 

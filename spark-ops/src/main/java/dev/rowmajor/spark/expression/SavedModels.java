@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -41,6 +42,11 @@ public final class SavedModels {
     }
   }
 
+  /** Whether a directory with these names in it is a saved transformer, or what is left of one. */
+  static boolean isAmong(List<String> names) {
+    return names.contains(MANIFEST) || (names.contains(MODEL) && names.contains("metadata"));
+  }
+
   static OnnxModel read(DataFile manifest) {
     JsonNode version;
     try (InputStream in = manifest.open(0)) {
@@ -48,9 +54,16 @@ public final class SavedModels {
           new ObjectMapper().readTree(in.readNBytes(MAX_MANIFEST_BYTES)).path("formatVersion");
     } catch (IOException failure) {
       throw new KernelException(
-          ErrorCode.MALFORMED_FILE, manifest.name() + ": " + failure, failure);
+          ErrorCode.MALFORMED_FILE,
+          manifest.name() + ": not a whole saved RowmajorModel: " + failure,
+          failure);
     }
-    if (!version.isInt() || version.intValue() != FORMAT_VERSION) {
+    if (!version.isInt()) {
+      throw new KernelException(
+          ErrorCode.MALFORMED_FILE,
+          manifest.name() + ": not a whole saved RowmajorModel: no formatVersion");
+    }
+    if (version.intValue() != FORMAT_VERSION) {
       throw new KernelException(
           ErrorCode.UNSUPPORTED_MODEL,
           "%s: the format's version is '%s', and this release reads only %d; upgrade Rowmajor"

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -52,7 +53,9 @@ public final class SavedStages {
       throw new KernelException(
           ErrorCode.MALFORMED_FILE,
           "%s: not a whole MLlib model: %s"
-              .formatted(directory, failure.toString().lines().findFirst().orElse("")),
+              .formatted(
+                  directory,
+                  ExceptionUtils.getRootCauseMessage(failure).lines().findFirst().orElse("")),
           failure);
     }
   }
