@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.jna.Native;
 import dev.rowmajor.kernels.lang.Arithmetic;
 import dev.rowmajor.kernels.lang.Models;
+import dev.rowmajor.kernels.op.DefinedOperator;
 import dev.rowmajor.kernels.op.MatrixProduct;
-import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.KernelRegistry;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
@@ -53,9 +53,10 @@ class RealToolkitTest {
   }
 
   private static String source(Job job) {
-    return job.request().head().operator() == Operators.TOP_K
-        ? TopKKernel.source(job.request().result().element())
-        : new CudaRenderer(job).render().source();
+    // Only top_k has no definition to render.
+    return job.request().head().operator() instanceof DefinedOperator
+        ? new CudaRenderer(job).render().source()
+        : TopKKernel.source(job.request().result().element());
   }
 
   @ParameterizedTest

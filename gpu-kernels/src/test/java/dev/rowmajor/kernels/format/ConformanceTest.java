@@ -2,7 +2,6 @@ package dev.rowmajor.kernels.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
@@ -26,10 +25,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Runs the ONNX project's own operator cases, from the directory that {@link #PROPERTY} names. */
+@EnabledIfSystemProperty(
+    named = ConformanceTest.PROPERTY,
+    matches = ".+",
+    disabledReason = "set " + ConformanceTest.PROPERTY + " to a directory of ONNX's node cases")
 class ConformanceTest {
-  private static final String PROPERTY = "rowmajor.test.conformance";
+  static final String PROPERTY = "rowmajor.test.conformance";
 
   @TestFactory
   Stream<DynamicTest> onTheCpu() throws IOException {
@@ -45,9 +49,7 @@ class ConformanceTest {
   }
 
   private static Stream<DynamicTest> cases(DeviceChoice device) throws IOException {
-    String directory = System.getProperty(PROPERTY, "");
-    assumeTrue(!directory.isEmpty(), "set " + PROPERTY + " to a directory of ONNX's node cases");
-    try (Stream<Path> listing = Files.list(Path.of(directory))) {
+    try (Stream<Path> listing = Files.list(Path.of(System.getProperty(PROPERTY)))) {
       List<Path> cases = listing.filter(Files::isDirectory).sorted().toList();
       assertThat(cases).isNotEmpty();
       return cases.stream()
