@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
+import dev.rowmajor.kernels.graph.Value;
+import dev.rowmajor.kernels.graph.Values;
 import dev.rowmajor.kernels.op.MathOperators;
 import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
@@ -14,7 +16,9 @@ import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.runtime.Programs;
+import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Tensor;
+import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.kernels.testing.Case;
 import dev.rowmajor.kernels.testing.Cases;
 import dev.rowmajor.kernels.testing.KernelSuite;
@@ -147,6 +151,17 @@ class CpuKernelsTest {
             .as("exp(%s)", x[index])
             .isCloseTo(exact, within(Double.isFinite(exact) ? 2 * Math.ulp(exact) : 0));
       }
+    }
+  }
+
+  @Test
+  void aBatchMayHaveMoreRowsThanItsIntermediatesCouldHold() {
+    Input x = new Input("x", TensorType.of(ElementType.FLOAT32, 2048, 1));
+    Value square = Call.of(Operators.MATMUL, x, Values.reshape(x, 1, 2048));
+    try (Program program =
+            open(CpuDevice.detect(), Graph.of(List.of(x), Call.of(Operators.ARGMAX, square)));
+        Batch batch = program.newBatch(200)) {
+      assertThat(batch.capacityRows()).isEqualTo(200);
     }
   }
 

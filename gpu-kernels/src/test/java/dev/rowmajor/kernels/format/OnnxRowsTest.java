@@ -33,6 +33,16 @@ final class OnnxRowsTest {
   }
 
   @Test
+  void anOutputLosesItsBatchAxisWhereverThatIs() {
+    Predictor model =
+        withInput("N", "length", 2).node("y = Transpose<perm=[1 0 2]>(x)").predictor();
+    assertThat(model.predict(Map.of("x", new int[][] {{1, 2}})))
+        .containsEntry("y", List.of(List.of(1f, 2f)));
+    assertThat(model.predict(Map.of("x", new int[][] {{1, 2}, {3, 4}})))
+        .containsEntry("y", List.of(List.of(1f, 2f), List.of(3f, 4f)));
+  }
+
+  @Test
   void aFreeLengthIsBoundLater() {
     Graph graph = withInput("N", "length", 2).counting("v", 2).node("y = MatMul(x, v)").read();
     assertThat(graph.inputs().get(0).type().shape()).isEqualTo(Shape.of(Shape.FREE, 2));
