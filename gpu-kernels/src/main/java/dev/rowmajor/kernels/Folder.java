@@ -10,6 +10,7 @@ import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Evaluator;
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.op.ArrayOperators;
 import dev.rowmajor.kernels.op.DefinedOperator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.registry.Request;
@@ -53,6 +54,16 @@ final class Folder implements Evaluator {
   private Tensor[] compute(Call call, List<Tensor> operands) {
     if (call.operator() == Operators.RESHAPE) {
       return new Tensor[] {operands.get(0).reshape(call.type().shape())};
+    }
+    if (call.operator() == ArrayOperators.SLICE && call.attributes().integer("step") == 1) {
+      return new Tensor[] {
+        operands
+            .get(0)
+            .slice(
+                (int) call.attributes().integer("axis"),
+                (int) call.attributes().integer("start"),
+                call.shape())
+      };
     }
     Graph graph = new Graph(List.of(), call.outputs());
     try (Program program = cpu.open(graph, Planner.of(catalog.registry()))) {

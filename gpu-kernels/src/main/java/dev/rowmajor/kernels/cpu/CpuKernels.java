@@ -63,9 +63,14 @@ public final class CpuKernels {
         vectorLoop(
             vector(Operators.DENSE.name(), "vector-dot", 50, device)
                 .port("x", Port.ANY.length(-1, MIN_DOT_DEPTH, Integer.MAX_VALUE))
-                .port("y", Port.ANY.length(-1, 1, 1)),
+                .port("y", Port.ANY.length(-1, 1, 1))
+                // It would be computed a row at a time, where a kernel of its own takes many.
+                .requires("a short epilogue", Epilogue::fitsRegisters),
             device));
-    specs.add(KernelSpec.of(Operators.TOP_K.name(), CPU, "heap").build(TopKKernel::new));
+    specs.add(
+        KernelSpec.of(Operators.TOP_K.name(), CPU, "heap")
+            .priority(20)
+            .build(request -> new TopKKernel(request, device.vectorUnit())));
     specs.add(
         KernelSpec.of(ArrayOperators.CONCAT.name(), CPU, "copy")
             .priority(20)

@@ -4,7 +4,9 @@ import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.loop.Mapping;
+import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.runtime.Batch;
+import dev.rowmajor.kernels.runtime.Gemm;
 import dev.rowmajor.kernels.runtime.Plan;
 import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.runtime.Programs;
@@ -17,6 +19,11 @@ final class CpuProgram implements Program {
 
   /** A multiple of every kernel's register tile, and enough rows to repay a pass over weights. */
   private static final int TILE_STEP_ROWS = 120;
+
+  /** Weights of this many values come from far away for each tile. */
+  private static final int LARGE_MODEL_VALUES = 1 << 20;
+
+  private static final int LARGE_MODEL_STEP_ROWS = 480;
 
   private static final long MAX_TILE_BYTES = 16 << 20;
   private static final int MAX_BATCH_ROWS = 4096;
@@ -32,7 +39,7 @@ final class CpuProgram implements Program {
     this.device = device;
     this.plan = plan;
     this.kernels = plan.steps().stream().map(step -> create(step, device)).toList();
-    long step = device.vectorUnit().isPresent() ? TILE_STEP_ROWS : PlainMultiplier.BLOCK_ROWS;
+    long step = device.vectorUnit().isPresent() ? stepRows(plan) : PlainMultiplier.BLOCK_ROWS;
     long inCache = Math.min(MAX_BATCH_ROWS, TILE_BYTES / plan.bytesPerRow());
     long wanted =
         plan.steps().stream()
@@ -43,6 +50,21 @@ final class CpuProgram implements Program {
     this.tileRows = (int) Math.max(1, Math.min(wanted, MAX_TILE_BYTES / plan.bytesPerRow()));
     long rows = Math.min(MAX_BATCH_ROWS, BATCH_BYTES / plan.graph().bytesPerRow());
     this.preferredRows = (int) Math.min(plan.maxRows(), Math.max(1, rows / tileRows) * tileRows);
+  }
+
+  /** The rows that give each layer enough of its own: a sequence has one for each position. */
+  private static int stepRows(Plan<?> plan) {
+    List<Gemm> layers =
+        plan.steps().stream()
+            .map(Plan.Step::request)
+            .filter(request -> request.head().operator() instanceof MatrixProduct)
+            .map(Gemm::of)
+            .filter(Gemm::stacked)
+            .toList();
+    long weights = layers.stream().mapToLong(layer -> (long) layer.depth() * layer.columns()).sum();
+    int rows = weights < LARGE_MODEL_VALUES ? TILE_STEP_ROWS : LARGE_MODEL_STEP_ROWS;
+    return Math.max(
+        1, rows / layers.stream().mapToInt(layer -> Math.max(1, layer.rows())).min().orElse(1));
   }
 
   private static CpuKernel create(Plan.Step<CpuKernel.Factory> step, CpuDevice device) {

@@ -14,6 +14,21 @@ public final class Generated {
     void multiply(Product product, int panelOffset, int column);
   }
 
+  /** Some panels of a product, over lists of its left side's values that are not zero. */
+  public interface Skipping {
+    void list(Product product, Object values, byte[] steps);
+
+    /** Takes a part of the {@link Workbench}, by its first value. */
+    void multiply(
+        Product product, Object values, byte[] steps, int part, int panelOffset, int column);
+  }
+
+  /** A search through floats. */
+  public interface Search {
+    /** The first position, or a few before it, of a value that is NaN or above {@code bound}. */
+    int skipUpTo(Object values, int from, int end, double bound);
+  }
+
   /** A whole product. */
   public interface WholeProduct {
     void multiply(Product product);
@@ -35,6 +50,9 @@ public final class Generated {
     public int rows;
     public int depth;
     public int columns;
+
+    /** Whether the right side is known to have no infinity and no NaN. */
+    public boolean finite;
 
     /** Memory that the generated code keeps from one call to the next. */
     public Object scratch = UNSET;

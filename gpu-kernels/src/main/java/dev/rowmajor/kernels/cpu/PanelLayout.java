@@ -11,7 +11,7 @@ import dev.rowmajor.kernels.tensor.HostBuffer;
 record PanelLayout(
     ElementType element, int depth, int columns, boolean transposed, int width, int lanes) {
   /** G1 puts a large array's data 16 bytes past a region's start; this reaches a cache line. */
-  private static final int LEAD_BYTES = 48;
+  static final int LEAD_BYTES = 48;
 
   int panelCount() {
     return (columns + width - 1) / width;
@@ -48,7 +48,9 @@ record PanelLayout(
 
   private static void gather(
       Object source, int from, int stride, Object target, int to, int count) {
-    if (source instanceof float[] floats) {
+    if (stride == 1) {
+      System.arraycopy(source, from, target, to, count);
+    } else if (source instanceof float[] floats) {
       for (int index = 0; index < count; index++) {
         ((float[]) target)[to + index] = floats[from + index * stride];
       }

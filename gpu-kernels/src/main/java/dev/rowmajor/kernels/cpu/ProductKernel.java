@@ -54,6 +54,14 @@ final class ProductKernel implements CpuKernel {
     if (operands.get(RIGHT) instanceof Constant right) {
       Tensor weights = right.tensor();
       packedConstant = CpuMemory.shared(weights, layout, Object[].class, () -> packAll(weights));
+      product.finite =
+          CpuMemory.shared(
+              weights,
+              "finite",
+              Boolean.class,
+              () ->
+                  IntStream.range(0, weights.size())
+                      .allMatch(index -> Double.isFinite(weights.get(index))));
     } else {
       packedConstant = null;
       product.panels = layout.allocate();

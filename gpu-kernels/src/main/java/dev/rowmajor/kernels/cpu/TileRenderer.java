@@ -23,7 +23,7 @@ final class TileRenderer {
 
   private final Listing listing = new Listing(0);
   private final Gemm gemm;
-  private final Epilogue epilogue;
+  private final Request request;
   private final VectorUnit unit;
   private final ElementType type;
   private final int vectors;
@@ -31,7 +31,7 @@ final class TileRenderer {
 
   TileRenderer(Request request, VectorUnit unit, int vectors) {
     this.gemm = Gemm.of(request);
-    this.epilogue = Epilogue.of(request);
+    this.request = request;
     this.unit = unit;
     this.type = request.result().type().element();
     this.vectors = vectors;
@@ -59,6 +59,25 @@ final class TileRenderer {
         """
             .formatted(Generated.Product.class.getCanonicalName(), tileRows)
         + listing.text();
+  }
+
+  /**
+   * Prints the epilogue for a vector of whole sums, and gives the variable that holds its result.
+   */
+  static String finish(Request request, Listing listing, String sum) {
+    Epilogue epilogue = Epilogue.of(request);
+    ElementType type = epilogue.sum().type();
+    VectorPrinter printer =
+        new VectorPrinter(
+            listing, new ScalarPrinter(listing, JAVA), node -> !(node instanceof Expr.Literal), 0);
+    // A skipped term can change only the sign of a zero, and this makes that positive.
+    printer.bind(
+        epilogue.sum(),
+        ZeroSkipper.suits(Gemm.of(request))
+            ? VectorPrinter.declare(
+                listing, type, "%s.add(%s)".formatted(sum, JAVA.literal(type, 0)))
+            : sum);
+    return printer.value(epilogue.result());
   }
 
   private void tile(String name, int rows) {
@@ -119,16 +138,10 @@ final class TileRenderer {
     listing.line("int y0 = p.resultOffset + row * p.columns + column;");
     for (int row = 0; row < sums.length; row++) {
       for (int vector = 0; vector < vectors; vector++) {
-        VectorPrinter printer =
-            new VectorPrinter(
-                listing,
-                new ScalarPrinter(listing, JAVA),
-                node -> !(node instanceof Expr.Literal),
-                0);
-        printer.bind(epilogue.sum(), sums[row][vector]);
         listing.line(
             "%s.intoArray(%s, y0 + %s * p.columns + %s);"
-                .formatted(printer.value(epilogue.result()), result, row, vector * lanes));
+                .formatted(
+                    finish(request, listing, sums[row][vector]), result, row, vector * lanes));
       }
     }
   }
@@ -139,6 +152,6 @@ final class TileRenderer {
   }
 
   private String vector(String value) {
-    return listing.declare(VectorPrinter.vectorType(type), value);
+    return VectorPrinter.declare(listing, type, value);
   }
 }

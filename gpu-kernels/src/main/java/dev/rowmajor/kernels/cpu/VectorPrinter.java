@@ -73,14 +73,18 @@ final class VectorPrinter {
     return """
         import jdk.incubator.vector.*;
         static final VectorSpecies S = %s.SPECIES_%s;
+        static final Class V = S.vectorType();
         """
         .formatted(vectorType(type), unit.bits());
   }
 
-  /** Declares a vector. The cast is for Janino, which misses some covariant return types. */
+  /**
+   * Declares a vector or a mask. A mask's cast is for Janino, which misses covariant return types.
+   */
   static String declare(Listing listing, ElementType type, String value) {
-    String name = type == ElementType.BOOL ? "VectorMask" : vectorType(type);
-    return listing.declare(name, "(" + name + ") " + value);
+    return type == ElementType.BOOL
+        ? listing.declare("VectorMask", "(VectorMask) " + value)
+        : listing.declare(vectorType(type), exact(type, value));
   }
 
   static String broadcast(ElementType type, String scalar) {
@@ -89,6 +93,15 @@ final class VectorPrinter {
 
   static String load(ElementType type, String array, String position) {
     return vectorType(type) + ".fromArray(S, " + array + ", " + position + ")";
+  }
+
+  /**
+   * Tells C2 a vector's own class, which Java code may not name. Otherwise it goes by the profiles
+   * of the API's methods, and in a JVM where those came out thin it boxes vectors, at half the
+   * speed.
+   */
+  static String exact(ElementType type, String vector) {
+    return "(" + vectorType(type) + ") V.cast(" + vector + ")";
   }
 
   static String apply(Primitive primitive, List<String> arguments) {

@@ -27,7 +27,8 @@ public final class CudaKernels {
             .priority(0)
             .fusing()
             .build((request, setup) -> setup.adopt(GeneratedKernel::new)));
-    specs.add(KernelSpec.of(Operators.TOP_K.name(), CUDA, "passes").build(TopKKernel::load));
+    specs.add(
+        KernelSpec.of(Operators.TOP_K.name(), CUDA, "passes").priority(20).build(TopKKernel::load));
     for (Operator product : List.of(Operators.DENSE, Operators.MATMUL)) {
       specs.add(
           KernelSpec.of(product.name(), CUDA, "cublaslt")

@@ -16,6 +16,7 @@ import dev.rowmajor.kernels.tensor.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -96,7 +97,9 @@ final class OnnxShapes {
   private static Value unsqueeze(OnnxNode node) {
     List<Long> axes = node.longs("axes", 1).orElseThrow(() -> malformed("lacks its axes"));
     Value result = node.x();
-    for (int axis : new TreeSet<>(resolve(axes, node.rank() + axes.size()))) {
+    Set<Integer> places = new TreeSet<>(resolve(axes, node.rank() + axes.size()));
+    require(places.size() == axes.size(), "names an axis twice");
+    for (int axis : places) {
       result = withUnitAxis(result, axis);
     }
     return result;

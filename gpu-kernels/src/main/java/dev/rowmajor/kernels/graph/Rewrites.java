@@ -17,7 +17,8 @@ public final class Rewrites {
   public static Graph simplify(Graph graph, Evaluator evaluator) {
     Graph folded =
         graph.replace(evaluator::fold).rewrite((original, call) -> moveWeightsRight(call));
-    return folded.rewrite((original, call) -> absorbBias(folded, original, call));
+    return RunningTopK.apply(
+        folded.rewrite((original, call) -> absorbBias(folded, original, call)), evaluator);
   }
 
   /** A constant matrix times each row's vector is one product for the whole batch. */

@@ -20,6 +20,7 @@ import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -51,7 +52,8 @@ public final class Idioms {
     Graph plain =
         graph
             .rewrite((before, call) -> dropExpansions(call))
-            .rewrite((before, call) -> dropUnitAxes(call));
+            .rewrite((before, call) -> dropUnitAxes(call))
+            .rewrite((before, call) -> readTransposed(call));
     return AffineFolding.apply(
         plain.rewrite(
             (before, call) ->
@@ -60,6 +62,25 @@ public final class Idioms {
                     .or(() -> normFromMoments(call))
                     .or(() -> scaledNorm(call))
                     .orElse(call)));
+  }
+
+  /** A product can read its right side transposed, so that needs no copy. */
+  private static Value readTransposed(Call call) {
+    if (call.operator() == Operators.MATMUL
+        && call.operands().get(1) instanceof Call right
+        && right.operator() == ArrayOperators.PERMUTE) {
+      List<Integer> axes = new ArrayList<>(right.attributes().ints("axes"));
+      Collections.swap(axes, axes.size() - 2, axes.size() - 1);
+      if (axes.equals(right.shape().axes())) {
+        List<Value> operands = new ArrayList<>(call.operands());
+        operands.set(1, right.operands().get(0));
+        return new Call(
+            Operators.MATMUL,
+            operands,
+            call.attributes().with("transpose_b", !call.attributes().flag("transpose_b")));
+      }
+    }
+    return call;
   }
 
   /** Broadcasting needs no copy. */

@@ -60,6 +60,7 @@ final class Fuser<F> {
         Selection<F> selection = registry.selectAdapted(device, request);
         if (selection.kernel().fuses() && isFusable(call)) {
           request = withConsumers(selection.kernel(), withProducers(selection.kernel(), request));
+          selection = reconsidered(selection, request);
         }
         groupsByResult.put(request.result(), new Group<>(selection, request));
       }
@@ -68,6 +69,24 @@ final class Fuser<F> {
         .map(groupsByResult::get)
         .filter(Objects::nonNull)
         .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /**
+   * A better kernel may take the calls together, as one that cannot store bools takes a comparison
+   * and its use.
+   */
+  private Selection<F> reconsidered(Selection<F> first, Request fused) {
+    if (fused.calls().size() == 1) {
+      return first;
+    }
+    Selection<F> second = registry.select(device, fused);
+    boolean better =
+        second.kernel().fuses()
+            && second.adaptation().isExact()
+            && second.kernel().priority() > first.kernel().priority()
+            && fused.calls().stream()
+                .allMatch(call -> registry.pinnedEngine(call.operator(), wishes).isEmpty());
+    return better ? second : first;
   }
 
   private Request withProducers(KernelSpec<F> kernel, Request alone) {

@@ -10,6 +10,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable row-major tensor on the heap. Tensors are equal when their contents are. */
@@ -129,6 +130,26 @@ public final class Tensor {
           ErrorCode.SHAPE_MISMATCH, "cannot reshape %s to %s".formatted(shape(), shape));
     }
     return shape.equals(shape()) ? this : new Tensor(type.withShape(shape), values);
+  }
+
+  /** The part of this shape from {@code start} on along an axis. Along the first, it is no copy. */
+  public Tensor slice(int axis, int start, Shape part) {
+    int inner = part.size(axis + 1, part.rank());
+    int runs = part.size(0, axis);
+    int length = part.dim(axis) * inner;
+    return runs == 1
+        ? new Tensor(type.withShape(part), values.slice(start * inner, length))
+        : fill(
+            type.withShape(part),
+            target ->
+                IntStream.range(0, runs)
+                    .forEach(
+                        run ->
+                            copyTo(
+                                (run * shape().dim(axis) + start) * inner,
+                                target,
+                                run * length,
+                                length)));
   }
 
   /** The values converted to another element type. An int64 must fit to become an int32. */

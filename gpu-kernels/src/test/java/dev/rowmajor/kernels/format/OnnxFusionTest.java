@@ -47,6 +47,14 @@ final class OnnxFusionTest {
       """;
 
   @Test
+  void aProductReadsItsRightSideTransposedWithoutACopy() {
+    TinyModel model =
+        withInput("N", 2, 2).nodes("r = Relu(x)\nt = Transpose<perm=[0 2 1]>(r)\ny = MatMul(x, t)");
+    assertThat(model.layers()).containsExactly("relu/1", "matmul/2");
+    assertClose(TinyModel.numbers(model.predict(new int[][] {{1, -2}, {3, 4}})), 1, -5, 3, 25);
+  }
+
+  @Test
   void bothFormsOfGeluBecomeOneCall() {
     for (Object batch : List.of("N", 1, 4)) {
       TinyModel exact = withInput(batch, 2).nodes(ERF_GELU);

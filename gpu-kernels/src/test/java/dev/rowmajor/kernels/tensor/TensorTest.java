@@ -19,6 +19,14 @@ class TensorTest {
   }
 
   @Test
+  void aSliceTakesARangeOfEitherAxis() {
+    Tensor matrix = Tensor.of(new double[][] {{1, 2, 3}, {4, 5, 6}});
+    assertThat(matrix.slice(0, 1, Shape.of(1, 3))).isEqualTo(Tensor.of(new double[][] {{4, 5, 6}}));
+    assertThat(matrix.slice(1, 1, Shape.of(2, 2)))
+        .isEqualTo(Tensor.of(new double[][] {{2, 3}, {5, 6}}));
+  }
+
+  @Test
   void raggedMatrixIsRefused() {
     assertThatThrownBy(() -> Tensor.of(new double[][] {{1, 2}, {3}}))
         .hasMessageContaining("row 1 has 1");
