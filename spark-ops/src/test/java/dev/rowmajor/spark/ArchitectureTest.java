@@ -17,7 +17,16 @@ final class ArchitectureTest {
   void eachPackageUsesOnlyThoseBelowIt() {
     List<String> above = new ArrayList<>(List.of("dev.rowmajor.spark"));
     for (String layer :
-        List.of("inspect", "plan", "execution", "expression", "ml", "executor", "column", "shim")) {
+        List.of(
+            "inspect",
+            "plan",
+            "parquet",
+            "execution",
+            "expression",
+            "ml",
+            "executor",
+            "column",
+            "shim")) {
       String name = "dev.rowmajor.spark." + layer;
       noClasses()
           .that()

@@ -71,6 +71,7 @@ final class GpuPipelineIT {
     Layer.assertScored(outcome, ROWS);
     assertThat(outcome.batches()).map(TensorBatchExec::supportsColumnar).containsExactly(columnar);
     assertThat(outcome.report().rowsOnGpu()).isEqualTo(ROWS);
+    assertThat(ScanComparisonTest.scannedRows(outcome)).isEqualTo(columnar ? ROWS : 0);
     assertThat(outcome.text())
         .isEqualTo(Outcome.of(table().select(col("id"), col("id").cast("float"), col("*"))).text());
   }

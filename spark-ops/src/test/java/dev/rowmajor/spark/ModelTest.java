@@ -148,6 +148,7 @@ final class ModelTest extends LocalSparkTest {
         .containsExactlyInAnyOrder(
             "rows scored",
             "rows on GPU",
+            "rows from tensor scan",
             "bad rows",
             "packing time",
             "copying time",

@@ -112,7 +112,7 @@ final class SparseTest extends LocalSparkTest {
     Outcome outcome = run(route, "SELECT matmul(a, b), matmul(a, a), argmax(a) FROM t");
     assertThat(outcome.text()).isEqualTo(expected);
     assertThat(outcome.report().kernels())
-        .anyMatch(kernel -> kernel.contains("sparse.lookup"))
+        .anyMatch(kernel -> kernel.contains("array.lookup"))
         .anyMatch(kernel -> kernel.contains("sparse.argmax"));
     assertThat(outcome.batches().get(0).metrics().apply("peak memory").value())
         .isLessThan(Double.BYTES * (long) MILLION);

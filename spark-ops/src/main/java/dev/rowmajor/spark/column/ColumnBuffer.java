@@ -3,6 +3,7 @@ package dev.rowmajor.spark.column;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
@@ -43,6 +44,11 @@ public final class ColumnBuffer {
   public void clear() {
     size = 0;
     Stream.of(vectors).forEach(WritableColumnVector::reset);
+  }
+
+  public void add(InternalRow row) {
+    converter.convert(row, vectors);
+    size++;
   }
 
   public void addAll(ColumnarBatch batch) {

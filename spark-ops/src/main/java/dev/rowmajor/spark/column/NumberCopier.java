@@ -2,6 +2,8 @@ package dev.rowmajor.spark.column;
 
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.Locale;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
@@ -31,6 +33,8 @@ final class NumberCopier {
 
   /** A line on its way to a buffer, whose bulk operations take only arrays. */
   private float[] staged = new float[0];
+
+  private double[] wide = new double[0];
 
   NumberCopier(DataType type) {
     decimal = type instanceof DecimalType given ? given : DecimalType.SYSTEM_DEFAULT();
@@ -80,7 +84,15 @@ final class NumberCopier {
 
   /** Copies a range that has no nulls, to places that are {@code stride} apart. */
   void copyRange(ColumnVector source, int from, int count, HostBuffer target, int at, int stride) {
-    if (stride == 1 && staysFloat(target)) {
+    if (source instanceof PageVector page
+        && stride == 1
+        && page.numbers.element() == target.element()) {
+      page.numbers.copyTo(page.first + from, target, at, count);
+    } else if (source instanceof PageVector page
+        && kind == Kind.DOUBLE
+        && target.element() == ElementType.FLOAT32) {
+      narrow(page.numbers.doubles(), page.first + from, count, target.floats(), at, stride);
+    } else if (stride == 1 && staysFloat(target)) {
       float[] line = stage(count);
       for (int index = 0; index < count; index++) {
         line[index] = source.getFloat(from + index);
@@ -95,6 +107,19 @@ final class NumberCopier {
       for (int index = 0; index < count; index++) {
         copy(range, index, target, at + index * stride);
       }
+    }
+  }
+
+  /** A bulk copy first, since a view of a page's bytes is slow to read value by value. */
+  private void narrow(
+      DoubleBuffer source, int from, int count, FloatBuffer target, int at, int stride) {
+    if (wide.length < count) {
+      wide = new double[count];
+    }
+    double[] values = wide;
+    source.get(from, values, 0, count);
+    for (int index = 0, to = at; index < count; index++, to += stride) {
+      target.put(to, (float) values[index]);
     }
   }
 

@@ -16,7 +16,7 @@ abstract class NumericVector extends ColumnVector {
   public final void close() {}
 
   @Override
-  public final boolean hasNull() {
+  public boolean hasNull() {
     return numNulls() > 0;
   }
 
@@ -32,12 +32,12 @@ abstract class NumericVector extends ColumnVector {
 
   @Override
   public final byte getByte(int row) {
-    throw wrongType();
+    return (byte) getInt(row);
   }
 
   @Override
   public final short getShort(int row) {
-    throw wrongType();
+    return (short) getInt(row);
   }
 
   @Override

@@ -20,6 +20,10 @@ public final class ResultColumn {
   private final ColumnVector vector;
   private TensorVector[][] sources = new TensorVector[1][];
   private int[] positions = new int[1];
+
+  /** While the rows are those of one lane from its start, as most are, they are not listed. */
+  private TensorVector @Nullable [] only;
+
   private int size;
   private int nullCount;
 
@@ -35,6 +39,7 @@ public final class ResultColumn {
   public void clear() {
     size = 0;
     nullCount = 0;
+    only = null;
   }
 
   public void addNull() {
@@ -43,7 +48,36 @@ public final class ResultColumn {
   }
 
   /** Appends rows whose results will be in {@code outputs}, from {@code position} on. */
+  @SuppressWarnings("ReferenceEquality") // The array itself stands for its lane.
   public void add(TensorVector[] outputs, int position, int rowCount) {
+    if (position == size && (size == 0 || outputs == only)) {
+      only = outputs;
+      size += rowCount;
+    } else {
+      listAll();
+      list(outputs, position, rowCount);
+    }
+  }
+
+  private void listAll() {
+    TensorVector[] lane = only;
+    if (lane != null) {
+      int count = size;
+      only = null;
+      size = 0;
+      list(lane, 0, count);
+    }
+  }
+
+  private TensorVector[] source(int row) {
+    return only == null ? sources[row] : only;
+  }
+
+  private int position(int row) {
+    return only == null ? positions[row] : row;
+  }
+
+  private void list(TensorVector[] outputs, int position, int rowCount) {
     if (size + rowCount > positions.length) {
       sources = Arrays.copyOf(sources, 2 * (size + rowCount));
       positions = Arrays.copyOf(positions, sources.length);
@@ -57,6 +91,7 @@ public final class ResultColumn {
   /** Makes null the rows whose results are at these positions in {@code outputs}. */
   @SuppressWarnings("ReferenceEquality") // The array itself stands for its lane.
   public void discard(TensorVector[] outputs, Set<Integer> discarded) {
+    listAll();
     for (int row = 0; row < size; row++) {
       if (sources[row] == outputs && discarded.contains(positions[row])) {
         sources[row] = NULL;
@@ -67,8 +102,8 @@ public final class ResultColumn {
 
   /** One row's value, which stays valid when the buffers are reused. */
   public @Nullable Object copy(int row) {
-    Object[] outputs = new Object[sources[row].length];
-    Arrays.setAll(outputs, output -> sources[row][output].copy(positions[row]));
+    Object[] outputs = new Object[source(row).length];
+    Arrays.setAll(outputs, output -> source(row)[output].copy(position(row)));
     return switch (outputs.length) {
       case 0 -> null;
       case 1 -> outputs[0];
@@ -95,32 +130,32 @@ public final class ResultColumn {
 
     @Override
     public boolean isNullAt(int row) {
-      return sources[row].length == 0;
+      return source(row).length == 0;
     }
 
     @Override
     public int getInt(int row) {
-      return sources[row][output].getInt(positions[row]);
+      return source(row)[output].getInt(position(row));
     }
 
     @Override
     public long getLong(int row) {
-      return sources[row][output].getLong(positions[row]);
+      return source(row)[output].getLong(position(row));
     }
 
     @Override
     public float getFloat(int row) {
-      return sources[row][output].getFloat(positions[row]);
+      return source(row)[output].getFloat(position(row));
     }
 
     @Override
     public double getDouble(int row) {
-      return sources[row][output].getDouble(positions[row]);
+      return source(row)[output].getDouble(position(row));
     }
 
     @Override
     public @Nullable ColumnarArray getArray(int row) {
-      return isNullAt(row) ? null : sources[row][output].getArray(positions[row]);
+      return isNullAt(row) ? null : source(row)[output].getArray(position(row));
     }
 
     @Override

@@ -8,17 +8,18 @@ import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.kernels.tensor.TensorType;
 import java.nio.IntBuffer;
+import java.util.Objects;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.bitset.BitSetMethods;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Packs one column's values into tensors. A row is first measured, so that the caller can find it a
@@ -179,15 +180,19 @@ public final class TensorReader {
     if (dims.length == 0) {
       return leadingFits(column, from, present);
     }
-    if (dims.length > 1 || isSparse() || !(column instanceof WritableColumnVector)) {
+    Lines lines = dims.length > 1 || isSparse() ? null : linesIn(column);
+    if (lines == null) {
       return 0;
     }
-    WritableColumnVector arrays = arraysIn(column);
+    ColumnVector values = lines.values();
+    boolean checksValues = narrows || values.hasNull();
     for (int row = from; row < from + present; row++) {
       if ((vector && column.getChild(VECTOR_TYPE).getByte(row) != DENSE)
-          || arrays.getArrayLength(row) != dims[0]
-          || leadingValues(arrays.arrayData(), arrays.getArrayOffset(row), dims[0]) < dims[0]
-          || leadingFits(arrays.arrayData(), arrays.getArrayOffset(row), dims[0]) < dims[0]) {
+          || lines.length(row) != dims[0]
+          || (checksValues
+              && leadingFits(
+                      values, lines.offset(row), leadingValues(values, lines.offset(row), dims[0]))
+                  < dims[0])) {
         return row - from;
       }
     }
@@ -202,10 +207,18 @@ public final class TensorReader {
       numbers.copyRange(column, from, rowCount, target, at, stride);
       return at + 1;
     }
-    WritableColumnVector arrays = arraysIn(column);
-    for (int row = 0; row < rowCount; row++) {
-      int offset = arrays.getArrayOffset(from + row);
-      numbers.copyRange(arrays.arrayData(), offset, dims[0], target, at + row * stride, 1);
+    Lines lines = Objects.requireNonNull(linesIn(column));
+    int length = dims[0];
+    for (int row = 0, joined; row < rowCount; row += joined) {
+      int offset = lines.offset(from + row);
+      // Rows that lie end to end on both sides are copied as one.
+      joined = 1;
+      while (stride == length
+          && row + joined < rowCount
+          && lines.offset(from + row + joined) == offset + joined * length) {
+        joined++;
+      }
+      numbers.copyRange(lines.values(), offset, joined * length, target, at + row * stride, 1);
     }
     return at + dims[0];
   }
@@ -291,8 +304,8 @@ public final class TensorReader {
     return vectorView;
   }
 
-  private WritableColumnVector arraysIn(ColumnVector column) {
-    return (WritableColumnVector) (vector ? column.getChild(VECTOR_VALUES) : column);
+  private @Nullable Lines linesIn(ColumnVector column) {
+    return Lines.of(vector ? column.getChild(VECTOR_VALUES) : column);
   }
 
   /** How many values of a range come before its first null. */

@@ -1,5 +1,6 @@
 package dev.rowmajor.spark.column;
 
+import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -8,15 +9,20 @@ import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.jspecify.annotations.Nullable;
 
-/** Tensors of one shape that lie end to end in a buffer, seen as a column. */
+/** Tensors of one shape that lie end to end in a buffer on the heap, seen as a column. */
 public final class TensorVector extends NumericVector {
   private final HostBuffer values;
   private final int length;
+
+  /** The same values, for the loop in which Spark copies a wide result. */
+  private final float[] floats;
+
   private final @Nullable TensorVector elements;
 
   public TensorVector(TensorType type, HostBuffer values) {
     super(ColumnType.sqlType(type));
     this.values = values;
+    this.floats = type.element() == ElementType.FLOAT32 ? (float[]) values.array() : new float[0];
     List<Integer> dims = type.shape().dims();
     length = dims.isEmpty() ? 0 : dims.get(0);
     elements =
@@ -59,7 +65,7 @@ public final class TensorVector extends NumericVector {
 
   @Override
   public float getFloat(int row) {
-    return values.floats().get(row);
+    return floats[row];
   }
 
   @Override

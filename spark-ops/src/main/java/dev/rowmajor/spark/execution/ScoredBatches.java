@@ -1,10 +1,12 @@
 package dev.rowmajor.spark.execution;
 
 import dev.rowmajor.spark.column.ColumnBuffer;
+import dev.rowmajor.spark.column.PageVector;
 import dev.rowmajor.spark.column.SliceVector;
 import dev.rowmajor.spark.executor.Window;
 import java.util.Iterator;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -12,8 +14,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Scores a partition of column batches. Like the input's, an output batch is valid until the next
- * call here. For the CPU it is part of one input batch, and made only of views. For a GPU, input
- * batches are coalesced and read ahead, so the columns that pass through are copied.
+ * call here. For light work it is part of one input batch, and made only of views. For heavy work
+ * or a GPU, input batches are coalesced, so the columns that pass through are copied.
  */
 final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<ScoredBatches.Stage> {
   private final scala.collection.Iterator<ColumnarBatch> input;
@@ -23,7 +25,7 @@ final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<Sc
   private int batchRows;
   private int nextRow;
 
-  /** Set for good once a window turns out to run on a GPU. */
+  /** Set for good once a window turns out to repay it. */
   private boolean coalescing;
 
   ScoredBatches(scala.collection.Iterator<ColumnarBatch> input, Assignment assignment) {
@@ -54,6 +56,11 @@ final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<Sc
       }
       batch = input.next();
       batchRows = batch.numRows();
+      if (IntStream.range(0, batch.numCols())
+          .mapToObj(batch::column)
+          .anyMatch(PageVector::underlies)) {
+        assignment.metrics().readFromPages(batchRows);
+      }
       nextRow = 0;
     }
     return true;
@@ -77,9 +84,9 @@ final class ScoredBatches implements Iterator<ColumnarBatch>, Pipeline.Source<Sc
 
     @Override
     public void fill() {
-      window.clear(coalescing ? Window.MAX_ROWS : batchRows);
+      window.clear(Window.MAX_ROWS);
       ColumnarBatch part = takeRows();
-      coalescing |= window.preferredUnderWay() > 1 && buffer.isPresent();
+      coalescing |= window.repaysFullBatches() && buffer.isPresent();
       if (coalescing) {
         coalesce(part, buffer.orElseThrow());
       }

@@ -7,11 +7,8 @@ import dev.rowmajor.spark.executor.Window;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
-import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -24,17 +21,15 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
-import scala.Function1;
-import scala.reflect.ClassTag$;
 
 /**
  * Scores calls in batches. Its output is some of its child's columns and then each call's result,
  * in the child's row order. It takes and gives column batches exactly when its child gives them.
  */
-public final class TensorBatchExec extends SparkPlan {
+public final class TensorBatchExec extends UnaryExec {
   private final scala.collection.immutable.List<TensorCall> calls;
   private final scala.collection.immutable.List<Attribute> output;
-  private final SparkPlan child;
+
   private @Nullable Metrics counters;
 
   /** The calls' arguments are attributes of the child, and their results end the output. */
@@ -42,9 +37,13 @@ public final class TensorBatchExec extends SparkPlan {
       scala.collection.immutable.List<TensorCall> calls,
       scala.collection.immutable.List<Attribute> output,
       SparkPlan child) {
+    super(child);
     this.calls = calls;
     this.output = output;
-    this.child = child;
+  }
+
+  public List<TensorCall> calls() {
+    return Scala.list(calls);
   }
 
   /** What this operator's tasks have reported. */
@@ -123,63 +122,20 @@ public final class TensorBatchExec extends SparkPlan {
     return Catalyst.inSession(session(), reader);
   }
 
-  private interface PartitionMapper<T>
-      extends Function<scala.collection.Iterator<T>, Iterator<T>>, Serializable {}
-
   private <T> RDD<T> map(RDD<T> input, Class<T> type, PartitionMapper<T> mapper) {
-    RDD<T> scored =
-        input.mapPartitionsInternal(
-            (Function1<scala.collection.Iterator<T>, scala.collection.Iterator<T>> & Serializable)
-                partition -> Scala.iterator(mapper.apply(partition)),
-            true,
-            ClassTag$.MODULE$.apply(type));
+    RDD<T> scored = mapPartitions(input, type, mapper);
     return setting(Placement::fromSettings).isBitStable(sparkContext())
         ? scored
         : new IndeterminateRdd<>(scored);
   }
 
   @Override
-  public scala.collection.immutable.List<SparkPlan> children() {
-    return Scala.seq(List.of(child));
-  }
-
-  // Each Scala version overrides one of these two.
-  @SuppressWarnings("MissingOverride")
-  public SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> nodes) {
-    return new TensorBatchExec(calls, output, nodes.head());
-  }
-
-  @SuppressWarnings("MissingOverride")
-  public SparkPlan withNewChildrenInternal(scala.collection.immutable.IndexedSeq<SparkPlan> nodes) {
-    return new TensorBatchExec(calls, output, nodes.head());
-  }
-
-  private List<Object> fields() {
+  List<Object> fields() {
     return List.of(calls, output, child);
   }
 
   @Override
-  public int productArity() {
-    return fields().size();
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return fields().get(index);
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof TensorBatchExec;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof TensorBatchExec that && fields().equals(that.fields());
-  }
-
-  @Override
-  public int hashCode() {
-    return fields().hashCode();
+  SparkPlan withChild(SparkPlan other) {
+    return new TensorBatchExec(calls, output, other);
   }
 }

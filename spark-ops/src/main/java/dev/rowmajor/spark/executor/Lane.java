@@ -25,7 +25,11 @@ final class Lane implements AutoCloseable {
   /** With fewer rows, a full lane would end each window almost as soon as it began. */
   private static final int MIN_SHARE = 32;
 
+  /** From about 5 microseconds a row, a pass over the weights for a few rows is a real loss. */
+  private static final double HEAVY_OPERATIONS = 4e5;
+
   private final Program program;
+  private final boolean heavy;
   private final int[] valuesPerRow;
   private final long bytesPerRow;
   private final long workBytesPerRow;
@@ -41,6 +45,7 @@ final class Lane implements AutoCloseable {
   /** Takes over a program, as one of {@code laneCount} lanes, for up to {@code rowLimit} rows. */
   Lane(Program program, int rowLimit, int laneCount) {
     this.program = program;
+    this.heavy = program.graph().operationsPerRow() >= HEAVY_OPERATIONS;
     this.bytesPerRow = program.graph().bytesPerRow();
     this.workBytesPerRow = Math.max(0, program.plan().bytesPerRow() - bytesPerRow);
     try {
@@ -64,6 +69,10 @@ final class Lane implements AutoCloseable {
 
   int rowCount() {
     return rowCount;
+  }
+
+  boolean isHeavy() {
+    return heavy;
   }
 
   int preferredBatches() {

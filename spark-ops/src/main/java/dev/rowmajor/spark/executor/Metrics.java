@@ -15,6 +15,7 @@ public final class Metrics implements Serializable {
   final SQLMetric rowsScored = counter();
   final SQLMetric rowsOnGpu = counter();
   final SQLMetric badRows = counter();
+  final SQLMetric rowsFromPages = counter();
   final SQLMetric packNanos = timer();
   final SQLMetric copyNanos = timer();
   final SQLMetric computeNanos = timer();
@@ -46,6 +47,8 @@ public final class Metrics implements Serializable {
         rowsScored,
         "rows on GPU",
         rowsOnGpu,
+        "rows from tensor scan",
+        rowsFromPages,
         "bad rows",
         badRows,
         "packing time",
@@ -68,6 +71,10 @@ public final class Metrics implements Serializable {
 
   public long badRows() {
     return badRows.value();
+  }
+
+  public void readFromPages(int rows) {
+    rowsFromPages.add(rows);
   }
 
   /** Notes the bytes that this task has in flight now. Spark adds up the peaks of all tasks. */

@@ -63,6 +63,12 @@ public final class Settings {
           "Whether a shuffle may be added, so that a heavy model over few partitions uses the"
               + " whole cluster.");
 
+  public static final Setting<Boolean> TENSOR_SCAN =
+      Setting.oneOf(
+          "spark.rowmajor.tensorScan",
+          List.of(true, false),
+          "Whether the Parquet columns that feed calls are [decoded straight from their pages](functions.md#the-tensor-scan).");
+
   public static final Setting<List<String>> PREFER_ENGINES =
       Setting.list(
           "spark.rowmajor.preferEngines",
@@ -94,6 +100,7 @@ public final class Settings {
           BAD_ROWS,
           BATCHING,
           SPREAD,
+          TENSOR_SCAN,
           PREFER_ENGINES,
           PIN_ENGINES,
           PROFILE);

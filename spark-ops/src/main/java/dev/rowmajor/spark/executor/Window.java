@@ -121,6 +121,14 @@ public final class Window {
         .orElse(1);
   }
 
+  /** Whether a short batch would waste more than it costs to copy the columns that wait. */
+  public boolean repaysFullBatches() {
+    return preferredUnderWay() > 1
+        || Arrays.stream(scorers)
+            .flatMap(scorer -> scorer.lanes().stream())
+            .anyMatch(Lane::isHeavy);
+  }
+
   /** About how much memory its lanes take. */
   public long bytes() {
     long bytes = 0;

@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.tensor.Shape;
+import dev.rowmajor.spark.execution.ExecutedPlans;
+import dev.rowmajor.spark.execution.TensorBatchExec;
 import dev.rowmajor.spark.executor.Layout;
 import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Routine;
 import dev.rowmajor.spark.executor.Window;
 import dev.rowmajor.spark.expression.TensorCall;
+import dev.rowmajor.spark.parquet.TensorScan;
 import dev.rowmajor.spark.plan.TensorBatch;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
@@ -20,10 +23,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /** What a query's calls compute, and how each executor would run them. */
@@ -44,14 +51,42 @@ public final class Explanation {
   public static String of(Dataset<?> query) {
     SparkSession session = query.sparkSession();
     return Catalyst.inSession(
-        session, () -> new Explanation(session).describe(query.queryExecution().optimizedPlan()));
+        session, () -> new Explanation(session).describe(query.queryExecution()));
   }
 
-  private String describe(LogicalPlan plan) {
-    visit(plan);
+  private String describe(QueryExecution query) {
+    visit(query.optimizedPlan());
+    ExecutedPlans.nodes(query.executedPlan())
+        .filter(TensorBatchExec.class::isInstance)
+        .forEach(node -> describeInput((TensorBatchExec) node));
     return sections.isEmpty()
         ? "No call is left to the executors. Calls that are unused, cached, or directly on a local collection do not appear.\n"
         : String.join("\n", sections);
+  }
+
+  private void describeInput(TensorBatchExec node) {
+    List<Expression> arguments =
+        node.calls().stream()
+            .flatMap(call -> call.arguments().stream().limit(call.routine().columnNames().size()))
+            .distinct()
+            .toList();
+    List<SparkPlan> below = ExecutedPlans.nodes(node.children().head()).toList();
+    StringBuilder text =
+        new StringBuilder(
+            "The input of " + node.calls().stream().map(TensorCall::sql).collect(joining(", ")));
+    text.append(node.supportsColumnar() ? " comes in column batches\n" : " comes in rows\n");
+    for (Expression argument : arguments) {
+      Attribute column = (Attribute) argument;
+      String reader =
+          below.stream()
+              .filter(
+                  step -> step instanceof FileSourceScanExec && step.outputSet().contains(column))
+              .findFirst()
+              .map(scan -> "is read by " + TensorScan.explain((FileSourceScanExec) scan, column))
+              .orElse("is computed, or comes from a source with a reader of its own");
+      text.append("  %s %s\n".formatted(column.name(), reader));
+    }
+    sections.add(text.toString());
   }
 
   private void visit(LogicalPlan node) {

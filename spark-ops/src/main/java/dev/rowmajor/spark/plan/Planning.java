@@ -25,7 +25,10 @@ public final class Planning {
           return Scala.seq(
               plan instanceof TensorBatch node
                   ? List.of(
-                      new TensorBatchExec(node.calls(), node.output(), planLater(node.child())))
+                      new TensorBatchExec(
+                          node.calls(),
+                          node.output(),
+                          ColumnarInput.of(node).orElseGet(() -> planLater(node.child()))))
                   : List.of());
         }
       };

@@ -2,6 +2,7 @@ package dev.rowmajor.spark.shim;
 
 import dev.rowmajor.kernels.error.KernelException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -82,6 +83,14 @@ public final class Catalyst {
         .map(Attribute.class::cast)
         .map(column -> new BoundReference(ids.indexOf(column.exprId()), column.dataType(), true))
         .toList();
+  }
+
+  /** Expressions for evaluation on an operator's rows. */
+  public static List<Expression> bindAll(List<Expression> expressions, SparkPlan input) {
+    Map<ExprId, BoundReference> places = new HashMap<>();
+    List<Attribute> columns = Scala.list(input.output());
+    bind(columns, input).forEach(place -> places.put(columns.get(place.ordinal()).exprId(), place));
+    return expressions.stream().map(expression -> substitute(expression, places)).toList();
   }
 
   public static Alias alias(Expression value, String name) {
