@@ -48,6 +48,7 @@ run_tests kernel-tests "$(compgen -G "$PWD/lib/*-tests.jar")"
 run_tests spark-tests "$PWD/spark-tests"
 run_benchmark kernel-speed GpuBenchmark
 run_benchmark compiler-speed CompilerBenchmark gpu
+if [[ $mode != --rehearsal ]]; then java+=(-Drowmajor.bench.peer=torch_pipeline.py); fi
 run_benchmark spark-speed SparkGpuBenchmark
 if [[ $mode != --rehearsal && $failed -eq 0 ]]; then
   python3 torch_peer.py < logs/kernel-speed.out || failed=1

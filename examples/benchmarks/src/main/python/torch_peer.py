@@ -35,18 +35,22 @@ def upload_bytes_per_second() -> float:
     )
 
 
+def perceptron(widths: list[int], head: str) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise(widths):
+        layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers[:-1], HEADS[head])
+
+
 def resident_rows_per_second(workload: dict) -> float:
     """The better of eager mode and a captured CUDA graph."""
-    layers: list[nn.Module] = []
-    for inputs, outputs in pairwise(workload["widths"]):
-        layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
     # As in Rowmajor, rows come and go as float32, and sums are float32 at every precision.
     matmul = torch.backends.cuda.matmul
     matmul.allow_tf32 = workload["precision"] == "tf32"
     matmul.allow_bf16_reduced_precision_reduction = False
     matmul.allow_fp16_reduced_precision_reduction = False
     dtype = TYPES.get(workload["precision"], torch.float32)
-    body = nn.Sequential(*layers[:-1]).to("cuda", dtype)
+    body = perceptron(workload["widths"], "Identity").to("cuda", dtype)
     x = torch.randn(workload["rows"], workload["widths"][0], device="cuda")
 
     def model() -> torch.Tensor:

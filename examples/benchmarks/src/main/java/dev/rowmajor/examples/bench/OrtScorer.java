@@ -7,6 +7,8 @@ import ai.onnxruntime.OrtSession;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
+import java.nio.file.Path;
 import java.util.Map;
 
 /**
@@ -17,19 +19,21 @@ final class OrtScorer {
   private final Workload workload;
   private final FloatBuffer input;
   private final FloatBuffer output;
+  private final LongBuffer indices;
 
   OrtScorer(OrtSession session, Workload workload) {
     this.session = session;
     this.workload = workload;
-    this.input = direct(workload.peerRows() * workload.inputs());
-    this.output = direct(workload.peerRows() * workload.outputs());
+    this.input = direct(workload.peerRows() * workload.inputs() * Float.BYTES).asFloatBuffer();
+    this.output = direct(workload.peerRows() * workload.outputs() * Float.BYTES).asFloatBuffer();
+    this.indices = direct(workload.peerRows() * Workload.TOP_K * Long.BYTES).asLongBuffer();
   }
 
-  static OrtSession session(Workload workload) {
+  static OrtSession session(Path model) {
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
       options.setIntraOpNumThreads(1);
       options.setOptimizationLevel(OrtSession.SessionOptions.OptLevel.ALL_OPT);
-      return OrtEnvironment.getEnvironment().createSession(workload.onnx(), options);
+      return OrtEnvironment.getEnvironment().createSession(model.toString(), options);
     } catch (OrtException e) {
       throw new IllegalStateException(e);
     }
@@ -39,10 +43,25 @@ final class OrtScorer {
     return input;
   }
 
+  FloatBuffer output() {
+    return output;
+  }
+
+  LongBuffer indices() {
+    return indices;
+  }
+
   FloatBuffer score(int rows) {
     try (OnnxTensor x = tensor(input, rows, workload.inputs());
-        OnnxTensor y = tensor(output, rows, workload.outputs())) {
-      session.run(Map.of("x", x), Map.of("y", y)).close();
+        OnnxTensor y = tensor(output, rows, workload.outputs());
+        OnnxTensor i =
+            workload.ranks()
+                ? OnnxTensor.createTensor(
+                    OrtEnvironment.getEnvironment(),
+                    indices.slice(0, rows * Workload.TOP_K),
+                    new long[] {rows, Workload.TOP_K})
+                : null) {
+      session.run(Map.of("x", x), i == null ? Map.of("y", y) : Map.of("y", y, "i", i)).close();
       return output;
     } catch (OrtException e) {
       throw new IllegalStateException(e);
@@ -54,11 +73,10 @@ final class OrtScorer {
         OrtEnvironment.getEnvironment(), values.slice(0, rows * width), new long[] {rows, width});
   }
 
-  private static FloatBuffer direct(int count) {
+  private static ByteBuffer direct(int bytes) {
     int line = 64;
-    return ByteBuffer.allocateDirect(count * Float.BYTES + 2 * line)
+    return ByteBuffer.allocateDirect(bytes + 2 * line)
         .alignedSlice(line)
-        .order(ByteOrder.nativeOrder())
-        .asFloatBuffer();
+        .order(ByteOrder.nativeOrder());
   }
 }

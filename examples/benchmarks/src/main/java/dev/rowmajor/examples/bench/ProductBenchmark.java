@@ -6,6 +6,8 @@ import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.tensor.Shape;
 import java.io.IOException;
 import java.nio.FloatBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -105,7 +107,10 @@ public class ProductBenchmark {
   public void prepareAndCompareAnswers() throws IOException {
     workload = workload(layer);
     float[] rows = Workload.normal(workload.peerRows() * workload.inputs(), 1);
-    peer = new OrtScorer(OrtScorer.session(workload), workload);
+    Path file = workload.write(Files.createTempDirectory("layer"));
+    peer = new OrtScorer(OrtScorer.session(file), workload);
+    Files.delete(file);
+    Files.delete(file.getParent());
     peer.input().put(0, rows);
     batch =
         Dispatcher.shared()

@@ -20,7 +20,7 @@ final class Race {
   }
 
   static final int SMALL_ROWS = 1000;
-  static final int WARM_ROUNDS = 2;
+  static final int WARM_ROUNDS = 3;
   static final int ROUNDS = 5;
 
   private Race() {}
@@ -37,28 +37,56 @@ final class Race {
             .config("spark.log.level", "ERROR")
             .getOrCreate();
     Rowmajor.install(spark);
-    Path directory = Files.createTempDirectory("rowmajor-bench");
+    String kept = System.getenv("ROWMAJOR_BENCH_DATA");
+    Path directory =
+        kept == null
+            ? Files.createTempDirectory("rowmajor-bench")
+            : Files.createDirectories(Path.of(kept));
     try {
       System.out.println(heading);
       meeting.hold(spark, directory);
     } finally {
       spark.stop();
-      FileUtils.deleteDirectory(directory.toFile());
+      if (kept == null) {
+        FileUtils.deleteDirectory(directory.toFile());
+      }
     }
   }
 
-  /** Prints one line, for the three queries in that order. */
-  static void run(String name, long rows, List<? extends Supplier<? extends Dataset<?>>> queries) {
-    List<Timings> rates = Stream.generate(Timings::new).limit(queries.size()).toList();
-    for (int round = -WARM_ROUNDS; round < ROUNDS; round++) {
-      for (int index = 0; index < queries.size(); index++) {
+  /**
+   * The mean over all rows of a sum in which each position of {@code y} has a weight of its own.
+   */
+  static double checksum(Dataset<?> scores) {
+    return scores
+        .selectExpr("posexplode(y)")
+        .selectExpr("avg(col * (pos + 1))")
+        .head()
+        .getDouble(0);
+  }
+
+  static Runnable saving(Supplier<? extends Dataset<?>> query) {
+    return () -> query.get().write().format("noop").mode("append").save();
+  }
+
+  /** The rows a millisecond of each of some jobs, which take turns. */
+  static List<Timings> rates(long rows, List<Runnable> turns, int warmRounds, int rounds) {
+    List<Timings> rates = Stream.generate(Timings::new).limit(turns.size()).toList();
+    for (int round = -warmRounds; round < rounds; round++) {
+      for (int index = 0; index < turns.size(); index++) {
         long start = System.nanoTime();
-        queries.get(index).get().write().format("noop").mode("append").save();
+        turns.get(index).run();
         if (round >= 0) {
           rates.get(index).add(rows * 1e6 / (System.nanoTime() - start));
         }
       }
     }
+    return rates;
+  }
+
+  /** Prints one line, for the three queries in that order. */
+  static void run(String name, long rows, List<? extends Supplier<? extends Dataset<?>>> queries) {
+    List<Timings> rates =
+        rates(rows, queries.stream().map(Race::saving).toList(), WARM_ROUNDS, ROUNDS);
     double peer = rates.get(0).median();
     System.out.printf(
         Locale.ROOT,

@@ -12,10 +12,14 @@ import dev.rowmajor.kernels.format.DataFile;
 import dev.rowmajor.kernels.format.OnnxFiles;
 import dev.rowmajor.kernels.graph.Graph;
 import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /**
  * A float32 perceptron with seeded normal weights and ReLU between its layers.
@@ -24,16 +28,31 @@ import java.util.SplittableRandom;
  * @param peerRows the batch size at which ONNX Runtime does best
  * @param tableRows enough rows to keep two cores busy for a second or two
  */
-record Workload(String name, List<Integer> widths, String head, int peerRows, long tableRows) {
+record Workload(String name, List<Integer> widths, String head, int peerRows, long tableRows)
+    implements Serializable {
+  static final int TOP_K = 10;
+
   static final List<Workload> ALL =
       List.of(
-          new Workload("light", List.of(128, 64, 1), "Sigmoid", 1024, 2_000_000),
-          new Workload("tabular", List.of(40, 128, 64, 1), "Sigmoid", 1024, 2_000_000),
+          new Workload("light", List.of(128, 64, 1), "Sigmoid", 1024, 4_000_000),
+          new Workload("tabular", List.of(40, 128, 64, 1), "Sigmoid", 1024, 4_000_000),
           new Workload("medium", List.of(784, 512, 256, 10), "Softmax", 256, 200_000),
           new Workload("heavy", List.of(1024, 2048, 2048, 16), "Identity", 1024, 30_000));
 
+  /**
+   * A retrieval, a model with no width that is a multiple of a vector, and one with a wide result.
+   */
+  private static final List<Workload> OTHERS =
+      List.of(
+          new Workload("retrieval", List.of(256, 20_000), "TopK", 256, 30_000),
+          new Workload("odd", List.of(101, 77, 3), "Softmax", 1024, 2_000_000),
+          new Workload("wide", List.of(64, 384), "Identity", 1024, 1_000_000));
+
   static Workload named(String name) {
-    return ALL.stream().filter(workload -> workload.name.equals(name)).findFirst().orElseThrow();
+    return Stream.concat(ALL.stream(), OTHERS.stream())
+        .filter(workload -> workload.name.equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   static float[] normal(int count, long seed) {
@@ -57,11 +76,20 @@ record Workload(String name, List<Integer> widths, String head, int peerRows, lo
   }
 
   int outputs() {
-    return widths.get(widths.size() - 1);
+    return ranks() ? TOP_K : widths.get(widths.size() - 1);
+  }
+
+  /** Whether it gives the best scores as {@code y}, and their indices as {@code i}. */
+  boolean ranks() {
+    return head.equals("TopK");
+  }
+
+  boolean isTabular() {
+    return name.equals("tabular");
   }
 
   /** The model, with the input {@code x} and the output {@code y}, laid out as PyTorch does it. */
-  byte[] onnx() {
+  private ModelProto onnx() {
     GraphProto.Builder graph = GraphProto.newBuilder().setName(name);
     graph.addInput(batchOf("x", inputs())).addOutput(batchOf("y", outputs()));
     String previous = "x";
@@ -81,20 +109,43 @@ record Workload(String name, List<Integer> widths, String head, int peerRows, lo
       previous = last ? "y" : "h" + layer;
       graph.addNode(node(last ? head : "Relu", previous, "z" + layer));
     }
+    if (ranks()) {
+      graph.addInitializer(
+          TensorProto.newBuilder()
+              .setName("k")
+              .setDataType(TensorProto.DataType.INT64_VALUE)
+              .addDims(1)
+              .addInt64Data(TOP_K));
+      graph.getNodeBuilder(graph.getNodeCount() - 1).addInput("k").addOutput("i");
+      ValueInfoProto.Builder indices = batchOf("i", TOP_K);
+      indices.getTypeBuilder().getTensorTypeBuilder().setElemType(TensorProto.DataType.INT64_VALUE);
+      graph.addOutput(indices);
+    }
     return ModelProto.newBuilder()
         .setIrVersion(8)
         .addOpsetImport(OperatorSetIdProto.newBuilder().setVersion(17))
         .setGraph(graph)
-        .build()
-        .toByteArray();
+        .build();
   }
 
   Path write(Path directory) throws IOException {
-    return Files.write(directory.resolve(name + ".onnx"), onnx());
+    return Files.write(directory.resolve(name + ".onnx"), onnx().toByteArray());
+  }
+
+  /** Each layer's weight and then its bias, as little-endian floats. */
+  Path writeWeights(Path directory) throws IOException {
+    List<Float> values =
+        onnx().getGraph().getInitializerList().stream()
+            .flatMap(tensor -> tensor.getFloatDataList().stream())
+            .toList();
+    ByteBuffer bytes =
+        ByteBuffer.allocate(values.size() * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    values.forEach(bytes::putFloat);
+    return Files.write(directory.resolve(name + ".f32"), bytes.array());
   }
 
   Graph graph() throws IOException {
-    Path file = Files.write(Files.createTempFile(name, ".onnx"), onnx());
+    Path file = Files.write(Files.createTempFile(name, ".onnx"), onnx().toByteArray());
     try {
       return OnnxFiles.read(DataFile.of(file)).network().graph();
     } finally {
