@@ -48,22 +48,22 @@ class RunningTopKTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"cpu, 2048", "cpu, 2049", "cpu, 3075", "gpu, 3075", "gpu, 1000000"})
+  @CsvSource({"cpu, 4096", "cpu, 4097", "cpu, 6147", "gpu, 6147", "gpu, 1000000"})
   void theBestOfAllPartsWinAndTheLowestIndexWinsATie(DeviceChoice device, int items) {
     check(device, Call.of(Operators.DENSE, query, whole(items, DEPTH), whole(items)));
   }
 
   @Test
   void theItemsMayBeTheColumnsOfAMatrix() {
-    check(DeviceChoice.CPU, Call.of(Operators.MATMUL, query, whole(DEPTH, 2500)));
+    check(DeviceChoice.CPU, Call.of(Operators.MATMUL, query, whole(DEPTH, 4500)));
   }
 
   @ParameterizedTest
   @CsvSource({"cpu", "gpu"})
   void nanIsLargestInAnyPart(DeviceChoice device) {
-    float[] bias = new float[3075];
-    bias[5] = bias[2000] = bias[3074] = Float.NaN;
-    bias[1024] = Float.POSITIVE_INFINITY;
+    float[] bias = new float[6147];
+    bias[5] = bias[4000] = bias[6146] = Float.NaN;
+    bias[2048] = Float.POSITIVE_INFINITY;
     check(
         device,
         Call.of(Operators.DENSE, query, whole(bias.length, DEPTH), new Constant(Tensor.of(bias))));

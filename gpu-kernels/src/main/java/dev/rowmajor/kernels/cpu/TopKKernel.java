@@ -20,12 +20,11 @@ final class TopKKernel implements CpuKernel {
         VectorMask first = %3$s.and(%4$s);
         if (!first.and(%5$s).and(%6$s).allTrue()) break;
       }
+      %1$s worst = (%1$s) bound;
+      while (from < end && x[from] <= worst) from++;
       return from;
     }
     """;
-
-  /** Values to compare one by one after a search has stopped. */
-  private static final int RUN = 32;
 
   private final Generated.@Nullable Search search;
   private final Object[] constants;
@@ -83,11 +82,19 @@ final class TopKKernel implements CpuKernel {
         int from = context.offsets[0] + row * rowStride + line * length;
         select(x, from);
         for (int last = keys.length - 1; last >= 0; last--) {
-          System.arraycopy(x, from + positions[0], values, context.offsets[2] + to + last, 1);
+          copy(x, from + positions[0], values, context.offsets[2] + to + last);
           indices[context.offsets[3] + to + last] = positions[0];
           sink(keys[last], positions[last], 0, last);
         }
       }
+    }
+  }
+
+  private static void copy(Object source, int from, Object target, int to) {
+    if (source instanceof float[] floats) {
+      ((float[]) target)[to] = floats[from];
+    } else {
+      System.arraycopy(source, from, target, to, 1);
     }
   }
 
@@ -96,17 +103,15 @@ final class TopKKernel implements CpuKernel {
     for (int position = k - 1; position >= 0; position--) {
       sink(key(x, from + position), position, position, k);
     }
-    for (int position = k; position < length; ) {
+    for (int position = k; position < length; position++) {
       if (search != null) {
         position =
             search.skipUpTo(x, from + position, from + length, number(x, from + positions[0]))
                 - from;
       }
-      for (int end = position + Math.min(RUN, length - position); position < end; position++) {
-        long key = key(x, from + position);
-        if (key > keys[0]) {
-          sink(key, position, 0, k);
-        }
+      long key = position < length ? key(x, from + position) : Long.MIN_VALUE;
+      if (key > keys[0]) {
+        sink(key, position, 0, k);
       }
     }
   }

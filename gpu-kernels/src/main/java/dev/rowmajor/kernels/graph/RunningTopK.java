@@ -15,7 +15,7 @@ import java.util.List;
  */
 final class RunningTopK {
   /** A tile of rows by this many scores stays in cache. */
-  private static final int MIN_PART_COLUMNS = 1024;
+  private static final int MIN_PART_COLUMNS = 2048;
 
   /** Each part is a few kernels to plan and to launch. */
   private static final int MAX_PARTS = 64;

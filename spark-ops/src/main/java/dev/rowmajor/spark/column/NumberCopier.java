@@ -5,8 +5,11 @@ import dev.rowmajor.kernels.tensor.HostBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.Locale;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -63,13 +66,11 @@ final class NumberCopier {
   /** Copies an array that has no nulls. */
   void copyArray(ArrayData source, HostBuffer target, int at) {
     int count = source.numElements();
-    if (source instanceof UnsafeArrayData bytes && staysFloat(target)) {
-      Platform.copyMemory(
-          bytes.getBaseObject(),
-          bytes.getBaseOffset() + UnsafeArrayData.calculateHeaderPortionInBytes(count),
-          stage(count),
-          Platform.FLOAT_ARRAY_OFFSET,
-          (long) count * Float.BYTES);
+    if (source instanceof UnsafeArrayData bytes && keepsType(target) && target.isOnHeap()) {
+      Objects.checkFromIndexSize(at, count, target.size());
+      copyBytes(bytes, target.array(), at);
+    } else if (source instanceof UnsafeArrayData bytes && staysFloat(target)) {
+      copyBytes(bytes, stage(count), 0);
       target.floats().put(at, staged, 0, count);
     } else if (kind == Kind.DOUBLE) {
       for (int index = 0; index < count; index++) {
@@ -78,6 +79,41 @@ final class NumberCopier {
     } else {
       for (int index = 0; index < count; index++) {
         copy(source, index, target, at + index);
+      }
+    }
+  }
+
+  private void copyBytes(UnsafeArrayData source, Object target, int at) {
+    long width = kind == Kind.FLOAT ? Float.BYTES : Double.BYTES;
+    Platform.copyMemory(
+        source.getBaseObject(),
+        source.getBaseOffset()
+            + UnsafeArrayData.calculateHeaderPortionInBytes(source.numElements()),
+        target,
+        (kind == Kind.FLOAT ? Platform.FLOAT_ARRAY_OFFSET : Platform.DOUBLE_ARRAY_OFFSET)
+            + at * width,
+        source.numElements() * width);
+  }
+
+  /** Copies some fields that are not null to neighbouring places. */
+  void copyFields(InternalRow source, int[] ordinals, HostBuffer target, int at) {
+    if (source instanceof UnsafeRow bytes
+        && (kind == Kind.DOUBLE || kind == Kind.FLOAT)
+        && target.element() == ElementType.FLOAT32) {
+      float[] line = stage(ordinals.length);
+      Object base = bytes.getBaseObject();
+      long first = bytes.getBaseOffset() + UnsafeRow.calculateBitSetWidthInBytes(bytes.numFields());
+      for (int index = 0; index < ordinals.length; index++) {
+        long field = first + (long) ordinals[index] * Long.BYTES;
+        line[index] =
+            kind == Kind.FLOAT
+                ? Platform.getFloat(base, field)
+                : (float) Platform.getDouble(base, field);
+      }
+      target.floats().put(at, line, 0, ordinals.length);
+    } else {
+      for (int index = 0; index < ordinals.length; index++) {
+        copy(source, ordinals[index], target, at + index);
       }
     }
   }
@@ -121,6 +157,10 @@ final class NumberCopier {
     for (int index = 0, to = at; index < count; index++, to += stride) {
       target.put(to, (float) values[index]);
     }
+  }
+
+  private boolean keepsType(HostBuffer target) {
+    return staysFloat(target) || (kind == Kind.DOUBLE && target.element() == ElementType.FLOAT64);
   }
 
   private boolean staysFloat(HostBuffer target) {

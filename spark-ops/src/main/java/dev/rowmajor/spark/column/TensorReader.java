@@ -173,6 +173,17 @@ public final class TensorReader {
         : copySparse(fields, target, at);
   }
 
+  /** Whether its values are numbers that any tensor can take, so that no row of it is bad. */
+  public boolean isPlainNumber() {
+    return dims.length == 0 && !narrows;
+  }
+
+  /** Copies the numbers of some columns of this one's type, and returns the position after them. */
+  public int copyNumbers(InternalRow row, int[] ordinals, HostBuffer target, int at) {
+    numbers.copyFields(row, ordinals, target, at);
+    return at + ordinals.length;
+  }
+
   /** How many rows from {@code from} on, up to {@code limit}, {@link #copyRun} can take. */
   public int runLength(ColumnarBatch batch, int from, int limit) {
     ColumnVector column = batch.column(ordinal);

@@ -5,6 +5,7 @@ import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.kernels.tensor.TensorType;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ public final class TensorVector extends NumericVector {
   private final HostBuffer values;
   private final int length;
 
-  /** The same values, for the loop in which Spark copies a wide result. */
+  /** The same values, without the detour through a buffer. */
   private final float[] floats;
 
   private final @Nullable TensorVector elements;
@@ -69,8 +70,18 @@ public final class TensorVector extends NumericVector {
   }
 
   @Override
+  public float[] getFloats(int row, int count) {
+    return Arrays.copyOfRange(floats, row, row + count);
+  }
+
+  @Override
   public double getDouble(int row) {
     return values.doubles().get(row);
+  }
+
+  @Override
+  public double[] getDoubles(int row, int count) {
+    return Arrays.copyOfRange((double[]) values.array(), row, row + count);
   }
 
   @Override

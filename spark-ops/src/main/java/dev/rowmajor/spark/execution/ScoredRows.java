@@ -2,14 +2,14 @@ package dev.rowmajor.spark.execution;
 
 import dev.rowmajor.spark.executor.Window;
 import dev.rowmajor.spark.shim.Scala;
+import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.stream.Stream;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +21,7 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
   private final scala.collection.Iterator<InternalRow> input;
   private final Assignment assignment;
   private final Pipeline<Stage> pipeline;
+  private final boolean keepsColumns;
   private final UnsafeProjection keep;
   private final JoinedRow joined = new JoinedRow();
   private final UnsafeProjection output;
@@ -32,13 +33,17 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
     this.input = input;
     this.assignment = assignment;
     pipeline = new Pipeline<>(this, assignment.metrics());
+    keepsColumns = !assignment.kept().isEmpty();
     keep = UnsafeProjection.create(Scala.<Expression>seq(assignment.kept()));
-    output =
-        UnsafeProjection.create(
-            Stream.concat(
-                    assignment.kept().stream().map(BoundReference::dataType),
-                    assignment.calls().stream().map(call -> call.routine().resultType()))
-                .toArray(DataType[]::new));
+    List<Expression> columns = new ArrayList<>();
+    for (BoundReference column : assignment.kept()) {
+      columns.add(new BoundReference(columns.size(), column.dataType(), true));
+    }
+    for (Window.Work call : assignment.calls()) {
+      Expression result = new BoundReference(columns.size(), call.routine().resultType(), true);
+      columns.add(BulkCopy.pays(call.routine()) ? new BulkCopy(result) : result);
+    }
+    output = UnsafeProjection.create(Scala.seq(columns));
   }
 
   @Override
@@ -55,7 +60,8 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
       nextRow = 0;
     }
     int row = nextRow++;
-    return output.apply(joined.apply(current.waiting.get(row), current.results.getRow(row)));
+    InternalRow results = current.results.getRow(row);
+    return output.apply(keepsColumns ? joined.apply(current.waiting.get(row), results) : results);
   }
 
   @Override
@@ -85,7 +91,9 @@ final class ScoredRows implements Iterator<InternalRow>, Pipeline.Source<ScoredR
       do {
         InternalRow row = input.next();
         window.add(row);
-        waiting.add(keep.apply(row));
+        if (keepsColumns) {
+          waiting.add(keep.apply(row));
+        }
       } while (!window.isFull() && waiting.sizeBytes() < Pipeline.MAX_WAITING_BYTES && hasRows());
     }
 

@@ -16,10 +16,14 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Lays one call's columns out as its graph's inputs. Its failures name the columns at fault. */
 final class Packer {
+  /** Keeps the lists of ordinals short, however many columns there are. */
+  private static final int MAX_ALIKE = 64;
+
   private final Routine routine;
   private final TensorReader[] readers;
 
@@ -29,6 +33,16 @@ final class Packer {
   /** For each input, the index after that of its last column. */
   private final int[] ends;
 
+  /**
+   * For a column of plain numbers, the ordinals of it and of those like it that follow in its
+   * input.
+   */
+  private final int[][] alike;
+
+  /** The columns whose rows have a shape to measure. */
+  private final int[] shaped;
+
+  private final boolean mayStaySparse;
   private final int keyLength;
 
   Packer(Routine routine, List<BoundReference> columns) {
@@ -45,10 +59,11 @@ final class Packer {
             .mapToInt(shape -> shape.rank() + 1)
             .sum();
     ends = new int[routine.feeds().size()];
+    alike = new int[readers.length][];
+    boolean sparse = false;
     for (int input = 0, column = 0; input < ends.length; input++) {
       Input fed = routine.graph().inputs().get(input);
       ElementType element = fed.type().element();
-
       ends[input] = column + routine.feeds().get(input).shapes().size();
       for (; column < ends[input]; column++) {
         readers[column] =
@@ -56,13 +71,29 @@ final class Packer {
                 columns.get(column).dataType(), columns.get(column).ordinal(), element);
         if (readers[column].isVector() && SparseInputs.canTake(routine.graph(), fed)) {
           readers[column].keepSparse();
+          sparse = true;
         }
+        BoundReference own = columns.get(column);
+        alike[column] =
+            !readers[column].isPlainNumber()
+                ? new int[0]
+                : columns.subList(column, ends[input]).stream()
+                    .takeWhile(next -> next.dataType().equals(own.dataType()))
+                    .limit(MAX_ALIKE)
+                    .mapToInt(BoundReference::ordinal)
+                    .toArray();
       }
     }
+    mayStaySparse = sparse;
+    shaped =
+        IntStream.range(0, readers.length)
+            .filter(column -> !readers[column].isPlainNumber())
+            .toArray();
   }
 
   boolean hasNull(InternalRow row) {
-    return hasNull(gates, row) || hasNull(readers, row);
+    return (!(row instanceof UnsafeRow bytes) || bytes.anyNull())
+        && (hasNull(gates, row) || hasNull(readers, row));
   }
 
   private static boolean hasNull(TensorReader[] columns, InternalRow row) {
@@ -77,7 +108,7 @@ final class Packer {
   /** Takes the shapes of a row without nulls, and tells whether any differs from the last. */
   boolean measure(InternalRow row) {
     boolean changed = false;
-    for (int column = 0; column < readers.length; column++) {
+    for (int column : shaped) {
       try {
         changed |= readers[column].measure(row);
       } catch (KernelException malformed) {
@@ -117,7 +148,7 @@ final class Packer {
   }
 
   private boolean isSparse(int input) {
-    for (int column = start(input); column < ends[input]; column++) {
+    for (int column = start(input); mayStaySparse && column < ends[input]; column++) {
       if (readers[column].isSparse()) {
         return true;
       }
@@ -177,7 +208,10 @@ final class Packer {
         IntBuffer indices = isSparse(input) ? lane.input(nextIndices++).ints() : null;
         for (int first = 0; column < ends[input]; column++) {
           TensorReader reader = readers[column];
-          if (indices == null) {
+          if (indices == null && alike[column].length > 1) {
+            at = reader.copyNumbers(row, alike[column], target, at);
+            column += alike[column].length - 1;
+          } else if (indices == null) {
             at = reader.copy(row, target, at);
           } else {
             at = reader.copyEntries(row, target, indices, at, first);

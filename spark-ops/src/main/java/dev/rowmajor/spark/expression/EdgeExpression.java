@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.expression;
 
 import dev.rowmajor.kernels.model.Vocabulary;
-import dev.rowmajor.spark.shim.JavaExpression;
+import dev.rowmajor.spark.shim.InterpretedExpression;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 
 /** Converts one value at the edge of a model, on the host. A null stays null. */
-public abstract class EdgeExpression extends JavaExpression {
+public abstract class EdgeExpression extends InterpretedExpression {
   final Expression child;
   final Vocabulary vocabulary;
 

@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.expression;
 
 import dev.rowmajor.kernels.model.Network;
-import dev.rowmajor.spark.shim.JavaExpression;
+import dev.rowmajor.spark.shim.InterpretedExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
@@ -10,7 +10,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** A model that has been read. It stands for a path in {@code predict}, which consumes it. */
-public final class ModelLiteral extends JavaExpression {
+public final class ModelLiteral extends InterpretedExpression {
   private final String path;
   private final transient Network network;
 

@@ -7,7 +7,7 @@ import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Routine;
 import dev.rowmajor.spark.executor.Settings;
 import dev.rowmajor.spark.executor.Window;
-import dev.rowmajor.spark.shim.JavaExpression;
+import dev.rowmajor.spark.shim.InterpretedExpression;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * children are the columns. The plan rule moves most calls into batches; {@link #eval} serves the
  * rest.
  */
-public final class TensorCall extends JavaExpression {
+public final class TensorCall extends InterpretedExpression {
   private final Routine routine;
   private final scala.collection.immutable.List<Expression> arguments;
   private transient @Nullable Window window;

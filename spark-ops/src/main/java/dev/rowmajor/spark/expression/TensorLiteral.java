@@ -4,14 +4,14 @@ import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.spark.column.ColumnType;
 import dev.rowmajor.spark.column.TensorVector;
 import dev.rowmajor.spark.executor.Weights;
-import dev.rowmajor.spark.shim.JavaExpression;
+import dev.rowmajor.spark.shim.InterpretedExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** A constant tensor. Spark does not take it for foldable, so its values never enter a plan. */
-public final class TensorLiteral extends JavaExpression {
+public final class TensorLiteral extends InterpretedExpression {
   private final Weights weights;
   private transient volatile @Nullable Object value;
 

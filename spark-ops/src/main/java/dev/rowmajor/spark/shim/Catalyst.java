@@ -94,13 +94,11 @@ public final class Catalyst {
   }
 
   public static Alias alias(Expression value, String name) {
-    return new Alias(
-        value,
-        name,
-        NamedExpression.newExprId(),
-        Scala.seq(List.of()),
-        Option.empty(),
-        Scala.seq(List.of()));
+    return alias(value, name, NamedExpression.newExprId());
+  }
+
+  public static Alias alias(Expression value, String name, ExprId id) {
+    return new Alias(value, name, id, Scala.seq(List.of()), Option.empty(), Scala.seq(List.of()));
   }
 
   public static LogicalPlan withChild(LogicalPlan plan, LogicalPlan child) {

@@ -3,13 +3,10 @@ package dev.rowmajor.spark.shim;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.jspecify.annotations.Nullable;
 
-/** What a Scala case class would give an expression. It is evaluated without generated code. */
-public abstract class JavaExpression extends Expression implements CodegenFallback, Serializable {
+/** What a Scala case class would give an expression. */
+public abstract class JavaExpression extends Expression implements Serializable {
   /** The arguments of the public constructor, through which Catalyst copies and compares nodes. */
   protected abstract List<Object> fields();
 
@@ -32,11 +29,6 @@ public abstract class JavaExpression extends Expression implements CodegenFallba
   public final Expression withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<Expression> nodes) {
     return withChildren(Scala.list(nodes));
-  }
-
-  @Override
-  public final ExprCode doGenCode(CodegenContext context, ExprCode code) {
-    return CodegenFallback.super.doGenCode(context, code);
   }
 
   @Override
