@@ -108,6 +108,18 @@ final class PredictTest extends LocalSparkTest {
             "[6.0, 7.0, 7.0, 3.0]");
   }
 
+  @ParameterizedTest
+  @EnumSource(Route.class)
+  void neighbouringNumbersOfOneTypeKeepTheirPlaces(Route route) {
+    table(
+        "SELECT float(id) AS f, float(id + 1) AS g, id / 2 AS d, IF(id = 1, NULL, id / 4) AS e FROM range(3)");
+    assertThat(run(route, "SELECT echo(g, f, e, d), echo(d, d, e, f) FROM t").text())
+        .containsExactly(
+            "[1.0, 0.0, 0.0, 0.0] | [0.0, 0.0, 0.0, 0.0]",
+            "null | null",
+            "[3.0, 2.0, 0.5, 1.0] | [1.0, 1.0, 0.5, 2.0]");
+  }
+
   @Test
   void aVectorWhoseSizeMllibRecordedIsOfKnownWidth() {
     Dataset<Row> numbers = spark.sql("SELECT 1D AS p, 2D AS q, array(3, 4) AS x");

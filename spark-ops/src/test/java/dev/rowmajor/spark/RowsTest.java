@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vectors;
@@ -16,12 +17,29 @@ import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each kind of row gives the same result by each route. */
 @ParameterizedClass
 @EnumSource(LocalSparkTest.Route.class)
 final class RowsTest extends LocalSparkTest {
+  @ParameterizedTest
+  @EnumSource(Route.class)
+  void wideResultsAreWholeAndNullsStayNull(Route route) {
+    column(
+        "array_repeat(1F, 20)",
+        "NULL",
+        "array_repeat(-2F, 17)",
+        "transform(sequence(1, 18), i -> float(i))");
+    Outcome outcome = run(route, "SELECT relu(x), top_k(x, 16) FROM t");
+    assertThat(outcome.numbers(0, 0)).hasSize(20).containsOnly(1);
+    assertThat(outcome.text().get(1)).isEqualTo("null | null");
+    assertThat(outcome.numbers(2, 0)).hasSize(17).containsOnly(0);
+    assertThat(outcome.rows().get(3).getStruct(1).getList(1))
+        .isEqualTo(LongStream.range(0, 16).mapToObj(rank -> 17 - rank).toList());
+  }
+
   @Parameter Route route;
 
   private Outcome select(String columns) {

@@ -94,11 +94,24 @@ public final class Catalyst {
   }
 
   public static Alias alias(Expression value, String name) {
-    return alias(value, name, NamedExpression.newExprId());
+    return new Alias(
+        value,
+        name,
+        NamedExpression.newExprId(),
+        Scala.seq(List.of()),
+        Option.empty(),
+        Scala.seq(List.of()));
   }
 
-  public static Alias alias(Expression value, String name, ExprId id) {
-    return new Alias(value, name, id, Scala.seq(List.of()), Option.empty(), Scala.seq(List.of()));
+  /** Makes a value that very column, with its id and metadata. */
+  public static Alias alias(Expression value, Attribute column) {
+    return new Alias(
+        value,
+        column.name(),
+        column.exprId(),
+        column.qualifier(),
+        Option.apply(column.metadata()),
+        Scala.seq(List.of()));
   }
 
   public static LogicalPlan withChild(LogicalPlan plan, LogicalPlan child) {
