@@ -17,21 +17,21 @@ import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each kind of row gives the same result by each route. */
 @ParameterizedClass
 @EnumSource(LocalSparkTest.Route.class)
 final class RowsTest extends LocalSparkTest {
-  @ParameterizedTest
-  @EnumSource(Route.class)
-  void wideResultsAreWholeAndNullsStayNull(Route route) {
+  @Parameter Route route;
+
+  @Test
+  void wideResultsAreWholeAndNullsStayNull() {
     column(
         "array_repeat(1F, 20)",
         "NULL",
         "array_repeat(-2F, 17)",
-        "transform(sequence(1, 18), i -> float(i))");
+        "CAST(sequence(1, 18) AS array<float>)");
     Outcome outcome = run(route, "SELECT relu(x), top_k(x, 16) FROM t");
     assertThat(outcome.numbers(0, 0)).hasSize(20).containsOnly(1);
     assertThat(outcome.text().get(1)).isEqualTo("null | null");
@@ -39,8 +39,6 @@ final class RowsTest extends LocalSparkTest {
     assertThat(outcome.rows().get(3).getStruct(1).getList(1))
         .isEqualTo(LongStream.range(0, 16).mapToObj(rank -> 17 - rank).toList());
   }
-
-  @Parameter Route route;
 
   private Outcome select(String columns) {
     return run(route, "SELECT " + columns + " FROM t");

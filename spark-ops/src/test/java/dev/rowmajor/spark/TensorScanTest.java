@@ -103,6 +103,24 @@ final class TensorScanTest extends ScanComparisonTest {
                 .toList());
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id, argmax(a) FROM t WHERE NOT exists(a, v -> v IS NULL)",
+        "id, argmax(x) FROM t WHERE size(map_filter(m, (k, v) -> v IS NULL)) = 1",
+        "id, argmax(x) FROM t WHERE a[1] IS NULL AND s.f IS NULL AND size(a) = 2",
+        "id, IF(exists(a, v -> v IS NULL), NULL, argmax(a)) FROM t",
+        "id, relu(aggregate(a, 0F, (sum, v) -> sum + coalesce(v, 100F))) FROM t"
+      })
+  void aNullInsideAColumnIsANullToTheExpressionsBelowACall(String query) {
+    table(
+        "SELECT id, array(1F, 2F) AS x, array(5F, f) AS a, map('k', f) AS m, struct(f) AS s FROM (SELECT id, IF(id = 1, NULL, 7F) AS f FROM range(3))");
+    Outcome batched = run("SELECT " + query);
+    assertThat(batched.batches()).isNotEmpty();
+    assertThat(batched.rows()).isNotEmpty();
+    assertSameRows(batched, run(Route.ROW_AT_A_TIME, "SELECT " + query), query);
+  }
+
   @Test
   void aFileFromPyarrowIsScanned() {
     spark.conf().set("spark.rowmajor.badRows", "null");

@@ -3,15 +3,23 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.column.ColumnBuffer;
 import dev.rowmajor.spark.execution.SelectRowsExec;
 import dev.rowmajor.spark.parquet.TensorScan;
+import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetArrayItem;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -27,6 +35,15 @@ import org.apache.spark.sql.types.AtomicType;
 
 /** Plans a filtered and projected Parquet table so that its column batches reach a batch node. */
 final class ColumnarInput {
+  private static final Set<Class<?>> READERS_OF_VIEWS =
+      Set.of(
+          Alias.class,
+          IsNull.class,
+          IsNotNull.class,
+          Size.class,
+          GetArrayItem.class,
+          GetStructField.class);
+
   private ColumnarInput() {}
 
   static Optional<SparkPlan> of(TensorBatch node) {
@@ -81,8 +98,23 @@ final class ColumnarInput {
             .map(column -> ((Alias) column).dataType())
             .allMatch(
                 type -> type instanceof AtomicType && ColumnBuffer.of(List.of(type)).isPresent());
-    return cheap
+    boolean safe =
+        Stream.concat(terms.stream(), columns.stream().map(Expression.class::cast))
+            .flatMap(Catalyst::tree)
+            .allMatch(ColumnarInput::takesViews);
+    return cheap && safe
         ? Optional.of(new SelectRowsExec(Scala.seq(terms), Scala.seq(columns), input))
         : Optional.empty();
+  }
+
+  /**
+   * Whether an expression is right on a column batch's arrays, maps and structs. Their {@code get}
+   * gives a stale number for a null, and many expressions, such as all with lambdas, rely on it.
+   */
+  private static boolean takesViews(Expression expression) {
+    return READERS_OF_VIEWS.contains(expression.getClass())
+        || Scala.list(expression.children()).stream()
+            .allMatch(
+                child -> child.dataType() instanceof AtomicType || child.references().isEmpty());
   }
 }
