@@ -34,8 +34,9 @@ final class RunningTopK {
         call -> {
           Call original = originals.next();
           return call.operator() == Operators.TOP_K
-                  && call.operands().get(0) instanceof Call layer
+                  && unshaped(call.operands().get(0)) instanceof Call layer
                   && graph.useCount(original.operands().get(0)) == 1
+                  && graph.useCount(unshaped(original.operands().get(0))) == 1
                   && layer.operator() instanceof MatrixProduct product
                   && layer.operands().stream().skip(1).allMatch(Constant.class::isInstance)
                   && layer.operands().get(1).shape().rank() == 2
@@ -43,6 +44,16 @@ final class RunningTopK {
                   call, layer, product.form(layer.operandTypes(), layer.attributes()), evaluator)
               : call.results();
         });
+  }
+
+  /** Looks through a reshape that keeps the last axis, as one from a model's file may have. */
+  private static Value unshaped(Value scores) {
+    return scores instanceof Call call
+            && call.operator() == Operators.RESHAPE
+            && call.operands().get(0).shape().rank() > 0
+            && call.operands().get(0).shape().dim(-1) == call.shape().dim(-1)
+        ? call.operands().get(0)
+        : scores;
   }
 
   private static List<Value> inParts(Call top, Call layer, ProductForm form, Evaluator evaluator) {
@@ -55,7 +66,7 @@ final class RunningTopK {
     if (k == 0 || form.columns() < 2 * width) {
       return top.results();
     }
-    Attributes lastAxis = Attributes.of("axis", top.shape().rank() - 1);
+    Attributes lastAxis = Attributes.of("axis", layer.shape().rank() - 1);
     List<Value> best = List.of();
     for (int first = 0, count; first < form.columns(); first += count) {
       count = (int) Math.min(width, form.columns() - first);
@@ -89,6 +100,6 @@ final class RunningTopK {
                   Values.add(places, Values.scalar(places, first - k)));
       best = List.of(ranked.get(0), indices);
     }
-    return best;
+    return best.stream().map(result -> Values.reshape(result, top.shape())).toList();
   }
 }

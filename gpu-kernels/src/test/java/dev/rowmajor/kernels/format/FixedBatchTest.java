@@ -4,12 +4,15 @@ import static dev.rowmajor.kernels.format.TinyModel.numbers;
 import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowmajor.kernels.DeviceChoice;
+import dev.rowmajor.kernels.Dispatcher;
 import dev.rowmajor.kernels.Predictor;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Constants;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Value;
 import dev.rowmajor.kernels.graph.Values;
+import dev.rowmajor.kernels.runtime.Program;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -100,6 +103,22 @@ final class FixedBatchTest {
   void rowsThatMixAreRefusedWhetherTheBatchIsFixedOrFree(String steps) {
     steps(BATCH, steps).assertUnsupported("rows cannot be");
     steps("N", steps).assertUnsupported("rows cannot be");
+  }
+
+  @Test
+  void theTopKOfAWideLayerKeepsNoRowOfAllScores() {
+    int items = 5000;
+    for (Object batch : List.of(BATCH, "N")) {
+      TinyModel model =
+          withInput(batch, 2).random("w", 2, items).nodes("s = Gemm(x, w)\ny, at = TopK(s, [2])");
+      try (Program program =
+          Dispatcher.shared().open(model.read(), List.of(Shape.of(2)), DeviceChoice.CPU)) {
+        assertThat(program.plan().slots()).allMatch(slot -> slot.valuesPerRow() < items);
+      }
+      if (batch.equals(BATCH)) {
+        assertBatchedRightly(model, floats(BATCH, 2));
+      }
+    }
   }
 
   @Test

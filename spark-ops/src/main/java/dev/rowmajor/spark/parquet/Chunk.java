@@ -1,5 +1,7 @@
 package dev.rowmajor.spark.parquet;
 
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -116,7 +118,7 @@ final class Chunk extends InputStream {
     if (plain < size) {
       try {
         inflate(from + (int) plain, target, at + (int) plain, size - (int) plain);
-      } catch (IOException failure) {
+      } catch (IOException | ZstdException failure) {
         throw new ParquetDecodingException("it cannot be decompressed", failure);
       }
     }
@@ -184,19 +186,25 @@ final class Chunk extends InputStream {
 
   private void inflate(int from, byte[] target, int at, int size) throws IOException {
     int length = position - from;
-    if (metadata.getCodec() == CompressionCodecName.SNAPPY) {
-      // This is the call that parquet-java's codec makes, between two copies of its own. It trusts
-      // the length.
-      Page.require(
-          Snappy.uncompressedLength(buffer, from, length) == size,
-          "its size is not the one in its header");
-      Snappy.uncompress(buffer, from, length, target, at);
-      return;
+    // The first two make the call that parquet-java's codec makes, without its two copies.
+    switch (metadata.getCodec()) {
+      case SNAPPY -> {
+        requireSize(Snappy.uncompressedLength(buffer, from, length), size);
+        Snappy.uncompress(buffer, from, length, target, at);
+      }
+      case ZSTD ->
+          requireSize(Zstd.decompressByteArray(target, at, size, buffer, from, length), size);
+      default -> {
+        ByteBuffer bytes =
+            file.decompress(metadata.getCodec(), BytesInput.from(buffer, from, length), size);
+        requireSize(bytes.remaining(), size);
+        bytes.get(target, at, size);
+      }
     }
-    ByteBuffer bytes =
-        file.decompress(metadata.getCodec(), BytesInput.from(buffer, from, length), size);
-    Page.require(bytes.remaining() == size, "its size is not the one in its header");
-    bytes.get(target, at, size);
+  }
+
+  private static void requireSize(long actual, int expected) {
+    Page.require(actual == expected, "its size is not the one in its header");
   }
 
   private long end() {
