@@ -27,11 +27,12 @@ report() {
   fi
 }
 
-# run_tests NAME CLASSES: a skipped test fails the run, and so does finding none.
+# run_tests NAME CLASSES: a skipped test fails the run, and so does finding none. ONNX's operator
+# cases are not in the bundle.
 run_tests() {
   "${java[@]}" org.junit.platform.console.ConsoleLauncher execute --scan-classpath "$2" \
-    --include-classname '.*(Test|IT)' --include-tag gpu --fail-if-no-tests \
-    --disable-banner --disable-ansi-colors > "logs/$1.log" 2>&1 \
+    --include-classname '.*(Test|IT)' --exclude-classname '.*ConformanceTest' --include-tag gpu \
+    --fail-if-no-tests --disable-banner --disable-ansi-colors > "logs/$1.log" 2>&1 \
     && ! grep -Eq '\[ +[1-9][0-9]* (tests|containers) (skipped|aborted)' "logs/$1.log"
   report "$1" $? "$(grep -Eo '[0-9]+ tests (successful|failed|skipped|aborted)' "logs/$1.log" | paste -sd , | sed 's/,/, /g')"
 }
