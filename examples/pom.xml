@@ -14,6 +14,7 @@
   <description>The batch-scoring job.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <line.directory>${project.build.directory}/${spark.line}</line.directory>
   </properties>
 
@@ -60,6 +61,15 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <directory>../spark-ops/src/test/resources/models/churn-sklearn</directory>
+        <targetPath>churn-sklearn</targetPath>
+      </testResource>
+    </testResources>
     <outputDirectory>${line.directory}/classes</outputDirectory>
     <testOutputDirectory>${line.directory}/test-classes</testOutputDirectory>
     <finalName>rowmajor-score-${spark.line}-${project.version}</finalName>
@@ -91,6 +101,12 @@
                   <include>info.picocli:picocli</include>
                 </includes>
               </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>picocli</pattern>
+                  <shadedPattern>dev.rowmajor.shaded.picocli</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>dev.rowmajor:spark-ops</artifact>

@@ -163,8 +163,31 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>older-jna</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>net.java.dev.jna</groupId>
+                  <artifactId>jna</artifactId>
+                  <version>5.2.0</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${line.directory}/test-classes</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <!-- These tests are too short for the optimising compiler to repay its time. -->
           <argLine>${spark.jvm.options} -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <environmentVariables>
@@ -208,6 +231,111 @@
   </build>
 
   <profiles>
+    <!-- Installs the jar as rowmajor-spark4 or rowmajor-spark3, with sources and Javadoc. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <maven.install.skip>true</maven.install.skip>
+        <release.jar>${project.build.directory}/${project.build.finalName}</release.jar>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${line.directory}/release</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>src/release</directory>
+                      <filtering>true</filtering>
+                    </resource>
+                    <resource>
+                      <directory>src/main/java</directory>
+                      <targetPath>sources</targetPath>
+                    </resource>
+                    <resource>
+                      <directory>../gpu-kernels/src/main/java</directory>
+                      <targetPath>sources</targetPath>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>sources</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>sources</classifier>
+                  <classesDirectory>${line.directory}/release/sources</classesDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <sourcepath>${line.directory}/release/sources</sourcepath>
+                  <sourceFileIncludes>
+                    <include>dev/rowmajor/spark/*.java</include>
+                    <include>dev/rowmajor/kernels/*.java</include>
+                    <include>dev/rowmajor/kernels/error/*.java</include>
+                    <include>dev/rowmajor/kernels/tensor/*.java</include>
+                    <include>dev/rowmajor/kernels/op/*.java</include>
+                    <include>dev/rowmajor/kernels/graph/*.java</include>
+                    <include>dev/rowmajor/kernels/registry/*.java</include>
+                    <include>dev/rowmajor/kernels/runtime/*.java</include>
+                    <include>dev/rowmajor/kernels/lang/Comprehension.java</include>
+                    <include>dev/rowmajor/kernels/cpu/Cpu*.java</include>
+                    <include>dev/rowmajor/kernels/cuda/Cuda*.java</include>
+                  </sourceFileIncludes>
+                  <doclint>all,-missing</doclint>
+                  <doctitle>Rowmajor ${project.version}</doctitle>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-install-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>release</id>
+                <phase>install</phase>
+                <goals>
+                  <goal>install-file</goal>
+                </goals>
+                <configuration>
+                  <file>${release.jar}.jar</file>
+                  <sources>${release.jar}-sources.jar</sources>
+                  <javadoc>${release.jar}-javadoc.jar</javadoc>
+                  <pomFile>${line.directory}/release/pom.xml</pomFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>slow</id>
       <properties>

@@ -14,6 +14,10 @@
   <artifactId>example-plugin</artifactId>
   <description>A user's jar of operators and kernels, to copy.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <!-- All that a plugin needs. At run time, these classes come from the Rowmajor jar. -->
     <dependency>

@@ -19,7 +19,7 @@ maven_spark=$root/examples/target/$line/home
 
 # build PATTERN [MAVEN OPTION...]: prints the jar that matches, built afresh if any source is newer.
 build() {
-  local pattern=$1 jar
+  local pattern=${1%.jar}[0-9].jar jar # That leaves out the jars of sources and Javadoc.
   shift
   jar=$(compgen -G "$root/$pattern" | tail -n 1) || true
   if [[ -z $jar ]] || [[ -n $(find "$root" -name target -prune -o -name .git -prune -o -type f \
@@ -40,7 +40,12 @@ submit() {
   if [[ -n ${SPARK_HOME:-} ]]; then
     exec "$SPARK_HOME/bin/spark-submit" "$@"
   fi
-  # Maven has no bin/spark-submit, but it has the launcher that the script asks for its command.
+  launch "$@"
+}
+
+# launch ARGUMENT...: becomes spark-submit for the jars in $maven_spark. Maven has no such script,
+# but it has the launcher that the script asks for its command.
+launch() {
   export SPARK_HOME=$maven_spark SPARK_CONF_DIR=${SPARK_CONF_DIR:-$root/scripts/lib/conf}
   export SPARK_SCALA_VERSION=2.13
   if [[ $line == spark3 ]]; then SPARK_SCALA_VERSION=2.12; fi

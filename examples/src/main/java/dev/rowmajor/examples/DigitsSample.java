@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.round;
 
 import dev.rowmajor.spark.Model;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ final class DigitsSample {
 
   private DigitsSample() {}
 
-  static void run(SparkSession spark) throws IOException {
+  static void run(SparkSession spark, PrintWriter out) throws IOException {
     Path directory = Files.createTempDirectory("rowmajor-digits");
     try {
       for (String name : List.of("model.onnx", "model.onnx.data", "digits.parquet")) {
@@ -38,13 +39,14 @@ final class DigitsSample {
       score(
           spark,
           Model.load(spark, "file:" + directory.resolve("model.onnx")),
-          spark.read().parquet("file:" + directory.resolve("digits.parquet")));
+          spark.read().parquet("file:" + directory.resolve("digits.parquet")),
+          out);
     } finally {
       FileUtils.deleteDirectory(directory.toFile());
     }
   }
 
-  private static void score(SparkSession spark, Model model, Dataset<Row> digits) {
+  private static void score(SparkSession spark, Model model, Dataset<Row> digits, PrintWriter out) {
     Column logits = model.predict(col("pixels"));
     Dataset<Row> scored =
         digits.select(
@@ -55,10 +57,10 @@ final class DigitsSample {
     scored.show(8);
     long right = scored.where("predicted = label").count();
     long count = digits.count();
-    System.out.printf(
+    out.printf(
         Locale.ROOT, "Accuracy: %.1f%% (%d of %d digits)%n", 100.0 * right / count, right, count);
 
     Dataset<Row> many = spark.range(REPEATS).crossJoin(digits.hint("broadcast")).select(logits);
-    Summary.measure(spark, () -> many.write().format("noop").mode("append").save()).print();
+    Summary.measure(spark, () -> many.write().format("noop").mode("append").save()).print(out);
   }
 }

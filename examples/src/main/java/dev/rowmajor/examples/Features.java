@@ -1,37 +1,42 @@
 package dev.rowmajor.examples;
 
-import dev.rowmajor.kernels.error.ErrorCode;
-import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.spark.Model;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
 
-/** Decides which of a table's columns feed a model. */
+/** Decides which of the input's columns feed a model. */
 final class Features {
   private Features() {}
 
-  static Column[] choose(Model model, StructType table, List<String> given) {
-    return (given.isEmpty() ? infer(model, table) : given)
-        .stream()
-            // Quoted, so that a dot or a backtick is part of the name.
-            .map(name -> functions.col("`" + name.replace("`", "``") + "`"))
-            .toArray(Column[]::new);
+  static Column[] choose(Model model, Source source, List<String> given) {
+    ColumnNames names = new ColumnNames(source);
+    List<String> chosen =
+        given.isEmpty() ? infer(model, source, names) : names.resolve(given, "--columns");
+    List<Model.Port> inputs = model.inputs();
+    return IntStream.range(0, chosen.size())
+        .mapToObj(
+            index ->
+                TextValues.parsed(
+                    source,
+                    chosen.get(index),
+                    inputs.get(Math.min(index, inputs.size() - 1)),
+                    chosen.size() == inputs.size()))
+        .toArray(Column[]::new);
   }
 
-  private static List<String> infer(Model model, StructType table) {
+  private static List<String> infer(Model model, Source source, ColumnNames names) {
     List<String> inputs = model.columns();
-    List<String> columns = List.of(table.fieldNames());
-    if (inputs.stream().allMatch(input -> columns.stream().anyMatch(input::equalsIgnoreCase))) {
-      return inputs;
+    List<String> lacking = inputs.stream().filter(input -> names.find(input).isEmpty()).toList();
+    if (lacking.isEmpty()) {
+      return inputs.stream().map(input -> names.find(input).orElseThrow()).toList();
     }
     List<String> tensors =
-        Stream.of(table.fields())
+        Stream.of(source.rows().schema().fields())
             .filter(
                 f -> f.dataType() instanceof ArrayType || f.dataType() instanceof UserDefinedType)
             .map(StructField::name)
@@ -39,9 +44,8 @@ final class Features {
     if (inputs.size() == 1 && tensors.size() == 1) {
       return tensors;
     }
-    throw new KernelException(
-        ErrorCode.INVALID_ARGUMENT,
-        "the model's inputs are %s and the table's columns are %s; choose among them with --columns"
-            .formatted(inputs, columns));
+    throw names.missing(
+        "the model takes %s, which the input lacks".formatted(lacking),
+        " To feed it others, list them with --columns.");
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
+import org.apache.spark.util.Utils;
 
 /** The job's Spark settings. Whatever the user has set is kept. */
 final class JobSettings {
@@ -34,12 +35,19 @@ final class JobSettings {
 
   private JobSettings() {}
 
-  static SparkConf create() {
+  @SuppressWarnings("SystemConsoleNull") // At worst, Java 22 to 24 draw the bar in a log too.
+  static SparkConf create(boolean usesTables) {
     SparkConf conf = new SparkConf();
+    // As in Spark's own shells: without Hive's metastore, no table outlives the job.
+    if (usesTables && Utils.classIsLoadable("org.apache.hadoop.hive.conf.HiveConf")) {
+      conf.setIfMissing("spark.sql.catalogImplementation", "hive");
+    }
     return conf.setIfMissing("spark.log.level", "WARN")
         .setIfMissing("spark.ui.enabled", "false")
-        // Or Spark drops columns that only some files have, and reads zip=00501 as a number.
-        .setIfMissing("spark.sql.parquet.mergeSchema", "true")
+        .setIfMissing("spark.ui.showConsoleProgress", String.valueOf(System.console() != null))
+        // Or a CSV line that lacks fields passes, as long as nobody asks for them.
+        .setIfMissing("spark.sql.csv.parser.columnPruning.enabled", "false")
+        // Or Spark reads zip=00501 as a number.
         .setIfMissing("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
         .set(KRYO_CLASSES, SCHEMA_CLASSES + "," + conf.get(KRYO_CLASSES, ""))
         // Spark 3.5 does not give executors the flag, and it does no harm twice.

@@ -2,6 +2,7 @@ package dev.rowmajor.examples;
 
 import dev.rowmajor.spark.Rowmajor;
 import dev.rowmajor.spark.ScoringReport;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import org.apache.spark.sql.SparkSession;
@@ -18,8 +19,8 @@ record Summary(ScoringReport report, double seconds) {
     return names.isEmpty() ? "none" : String.join("; ", names);
   }
 
-  void print() {
-    System.out.printf(
+  void print(PrintWriter out) {
+    out.printf(
         Locale.ROOT,
         "Device:   %s%nKernels:  %s%nRows:     %,d scored, %,d of them on a GPU; %,d bad%n"
             + "Speed:    %,.0f rows a second (%.2f s)%n",

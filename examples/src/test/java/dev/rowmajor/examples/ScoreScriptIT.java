@@ -80,12 +80,10 @@ class ScoreScriptIT {
   }
 
   @Test
-  void existingOutputIsKeptAndTheMistakeTakesOneLine() throws Exception {
-    Path precious = Files.createDirectory(directory.resolve(OUTPUT)).resolve("precious");
-    Files.writeString(precious, "keep");
-    assertThat(scoreFile(1, "digits.parquet"))
-        .containsPattern("Error: .*already exists")
-        .doesNotContain("\tat ");
-    assertThat(precious).hasContent("keep");
+  void aFailureOnAnExecutorTakesOneLine() throws Exception {
+    Path input = Files.writeString(directory.resolve("short.jsonl"), "{\"pixels\": [1, 2]}");
+    assertThat(scoreFile(1, input.toString()))
+        .containsPattern("(?m)^Error: .*expects float32\\[64]")
+        .doesNotContain("\tat ", "ERROR", "Lost task");
   }
 }

@@ -49,10 +49,12 @@ public final class Model {
     return new Model(spark, path, ModelFiles.model(spark, path));
   }
 
+  /** Its inputs, in the order of the file. */
   public List<Port> inputs() {
     return ports(content.network().inputs());
   }
 
+  /** Its outputs, in the order of the file. */
   public List<Port> outputs() {
     return ports(content.network().outputs());
   }

@@ -1,5 +1,6 @@
 package dev.rowmajor.spark;
 
+import dev.rowmajor.kernels.error.Text;
 import dev.rowmajor.spark.expression.NamedOperators;
 import dev.rowmajor.spark.expression.SqlFunction;
 import dev.rowmajor.spark.inspect.Explanation;
@@ -16,6 +17,9 @@ import org.apache.spark.sql.util.QueryExecutionListener;
 
 /** Installs Rowmajor in a running session, and tells what it did in a query. */
 public final class Rowmajor {
+  /** Whether any session of this JVM has had Rowmajor. */
+  static volatile boolean everInstalled;
+
   private Rowmajor() {}
 
   /**
@@ -23,6 +27,7 @@ public final class Rowmajor {
    * RowmajorExtensions}. It changes nothing in a session that has them.
    */
   public static synchronized void install(SparkSession spark) {
+    everInstalled = true;
     if (Planning.addStrategy(spark)) {
       Planning.addRules(spark);
       SqlFunction.ALL.forEach(function -> function.registerIn(spark));
@@ -48,7 +53,7 @@ public final class Rowmajor {
    * and reads the first rows of a call's input if only they can give its lengths.
    */
   public static String explain(Dataset<?> query) {
-    return Explanation.of(query);
+    return Text.inert(Explanation.of(query));
   }
 
   /**

@@ -13,6 +13,7 @@ import scala.runtime.BoxedUnit;
 public final class RowmajorExtensions extends AbstractFunction1<SparkSessionExtensions, BoxedUnit> {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    Rowmajor.everInstalled = true;
     SqlFunction.ALL.forEach(function -> function.injectInto(extensions));
     TableFunction.ALL.forEach(function -> function.injectInto(extensions));
     extensions.injectPlannerStrategy(session -> Planning.STRATEGY);

@@ -4,12 +4,15 @@ import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.map;
 
+import dev.rowmajor.kernels.error.ErrorCode;
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.spark.executor.Weights;
 import dev.rowmajor.spark.expression.TensorLiteral;
 import dev.rowmajor.spark.shim.Catalyst;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.Column;
 
 /**
@@ -21,12 +24,12 @@ public final class functions {
 
   /** The only tensor in a {@code .safetensors} or {@code .npy} file, as a constant. */
   public static Column tensor(String path) {
-    return call_function("tensor", lit(path));
+    return named("tensor", lit(path));
   }
 
   /** A named tensor in a {@code .safetensors} file, as a constant. */
   public static Column tensor(String path, String name) {
-    return call_function("tensor", lit(path), lit(name));
+    return named("tensor", lit(path), lit(name));
   }
 
   /** A tensor in the driver's memory, as a constant. */
@@ -36,7 +39,7 @@ public final class functions {
 
   /** {@code x} times the transpose of {@code weight}, which is [outputs, inputs]. */
   public static Column dense(Column x, Column weight) {
-    return call_function("dense", x, weight);
+    return named("dense", x, weight);
   }
 
   /** {@code x} times the transpose of {@code weight}, which is [outputs, inputs]. */
@@ -46,7 +49,7 @@ public final class functions {
 
   /** The same product, plus a bias for each output. */
   public static Column dense(Column x, Column weight, Column bias) {
-    return call_function("dense", x, weight, bias);
+    return named("dense", x, weight, bias);
   }
 
   /** The same product, plus a bias for each output. */
@@ -56,12 +59,12 @@ public final class functions {
 
   /** With the option {@code transpose_weight}, for a weight that is [inputs, outputs]. */
   public static Column dense(Column x, Column weight, Column bias, Map<String, ?> options) {
-    return call_function("dense", x, weight, bias, options(options));
+    return named("dense", x, weight, bias, options(options));
   }
 
   /** NumPy's {@code matmul}. */
   public static Column matmul(Column a, Column b) {
-    return call_function("matmul", a, b);
+    return named("matmul", a, b);
   }
 
   /** NumPy's {@code matmul}. */
@@ -76,42 +79,42 @@ public final class functions {
 
   /** With the options {@code transpose_a} and {@code transpose_b}. */
   public static Column matmul(Column a, Column b, Map<String, ?> options) {
-    return call_function("matmul", a, b, options(options));
+    return named("matmul", a, b, options(options));
   }
 
   /** Each value, or 0 where it is negative. */
   public static Column relu(Column x) {
-    return call_function("relu", x);
+    return named("relu", x);
   }
 
   /** The exact Gaussian error linear unit of each value. */
   public static Column gelu(Column x) {
-    return call_function("gelu", x);
+    return named("gelu", x);
   }
 
   /** With the option {@code approximate}, for the form through tanh. */
   public static Column gelu(Column x, Map<String, ?> options) {
-    return call_function("gelu", x, options(options));
+    return named("gelu", x, options(options));
   }
 
   /** The logistic function of each value. */
   public static Column sigmoid(Column x) {
-    return call_function("sigmoid", x);
+    return named("sigmoid", x);
   }
 
   /** The softmax over the last axis. */
   public static Column softmax(Column x) {
-    return call_function("softmax", x);
+    return named("softmax", x);
   }
 
   /** {@code x} with a mean of 0 and a variance of 1 over the last axis. */
   public static Column layer_norm(Column x) {
-    return call_function("layer_norm", x);
+    return named("layer_norm", x);
   }
 
   /** The same, times {@code scale}, plus {@code bias}. */
   public static Column layer_norm(Column x, Column scale, Column bias) {
-    return call_function("layer_norm", x, scale, bias);
+    return named("layer_norm", x, scale, bias);
   }
 
   /** The same, times {@code scale}, plus {@code bias}. */
@@ -121,12 +124,12 @@ public final class functions {
 
   /** With the option {@code epsilon}, which is added to the variance. */
   public static Column layer_norm(Column x, Column scale, Column bias, Map<String, ?> options) {
-    return call_function("layer_norm", x, scale, bias, options(options));
+    return named("layer_norm", x, scale, bias, options(options));
   }
 
   /** The index, from 0, of the last axis's largest value. The first wins a tie; NaN is largest. */
   public static Column argmax(Column x) {
-    return call_function("argmax", x);
+    return named("argmax", x);
   }
 
   /**
@@ -134,7 +137,7 @@ public final class functions {
    * indices}.
    */
   public static Column top_k(Column x, int k) {
-    return call_function("top_k", x, lit(k));
+    return named("top_k", x, lit(k));
   }
 
   /**
@@ -178,7 +181,18 @@ public final class functions {
   }
 
   private static Column call(String function, Column first, Column... others) {
-    return call_function(
+    return named(
         function, Stream.concat(Stream.of(first), Stream.of(others)).toArray(Column[]::new));
+  }
+
+  /** A column does not know its session, and Spark would say only that the name is unknown. */
+  private static Column named(String function, Column... arguments) {
+    if (!Rowmajor.everInstalled && SparkContext$.MODULE$.getActive().isDefined()) {
+      throw new KernelException(
+          ErrorCode.INVALID_ARGUMENT,
+          "%s needs Rowmajor in the session: start Spark with --conf spark.sql.extensions=%s, or call Rowmajor.install(spark) first"
+              .formatted(function, RowmajorExtensions.class.getName()));
+    }
+    return call_function(function, arguments);
   }
 }

@@ -68,6 +68,21 @@ final class NativeLoadingIT {
         .containsSubsequence("scored in first", "scored in second", "scored in first");
   }
 
+  /** On a cluster, Spark's own class path comes before a user's jars. */
+  @Test
+  void behindAnOlderJna() throws Exception {
+    Path older = Path.of(NativeLoadingIT.class.getResource("/jna-5.2.0.jar").toURI());
+    String classPath = older + File.pathSeparator + System.getProperty("java.class.path");
+    assertThat(
+            ChildJvm.start(
+                    Scorer.class,
+                    TestGpu.environment(),
+                    "--class-path=" + classPath,
+                    "-Djna.debug_load.jna=true")
+                .output())
+        .contains("jna-5.2.0.jar", "scored in");
+  }
+
   @Test
   void inEightJvmsAtOnceBesideAPlantedLibrary() throws Exception {
     Path planted = Files.writeString(temp.resolve("libJCudaDriver-12.6.0-linux-x86_64.so"), "junk");

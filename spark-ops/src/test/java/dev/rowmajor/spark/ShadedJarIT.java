@@ -14,6 +14,7 @@ final class ShadedJarIT {
     File file =
         new File(Rowmajor.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     assertThat(file.getName()).matches("rowmajor-spark[34]-.*\\.jar");
+    assertThat(file.length()).isLessThan(15_000_000);
     try (ZipFile jar = new ZipFile(file)) {
       List<String> names =
           jar.stream().filter(e -> !e.isDirectory()).map(ZipEntry::getName).toList();
@@ -22,6 +23,7 @@ final class ShadedJarIT {
               name ->
                   name.matches(
                       "(dev/rowmajor/|jcuda/|com/sun/jna/|META-INF/|lib/libJCudaDriver-).*"))
+          .contains("META-INF/THIRD-PARTY.txt", "META-INF/LICENSE", "META-INF/NOTICE")
           .anyMatch(name -> name.startsWith("lib/libJCudaDriver-"))
           .anyMatch(name -> name.startsWith("dev/rowmajor/shaded/protobuf/"));
     }

@@ -1,7 +1,6 @@
 package dev.rowmajor.kernels.cuda;
 
 import com.sun.jna.Library;
-import com.sun.jna.Pointer;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 
@@ -81,23 +80,23 @@ interface CublasLt extends Library {
       long layoutD,
       long preference,
       int wantedCount,
-      Pointer results,
+      long[] results,
       int[] foundCount);
 
   int cublasLtMatmul(
       long handle,
       long description,
-      Pointer alpha,
+      long[] alpha,
       long a,
       long layoutA,
       long b,
       long layoutB,
-      Pointer beta,
+      long[] beta,
       long c,
       long layoutC,
       long d,
       long layoutD,
-      Pointer algorithm,
+      long[] algorithm,
       long workspace,
       long workspaceBytes,
       long stream);

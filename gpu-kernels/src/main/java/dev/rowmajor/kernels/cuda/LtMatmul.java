@@ -2,8 +2,7 @@ package dev.rowmajor.kernels.cuda;
 
 import static dev.rowmajor.kernels.cuda.CublasLt.check;
 
-import com.sun.jna.Memory;
-import java.util.HexFormat;
+import java.util.Arrays;
 
 /**
  * cuBLASLt's descriptors for one strided batch of row-major products. cuBLAS is column-major, so
@@ -32,9 +31,10 @@ final class LtMatmul implements Resource {
   private final CublasLt blas;
   private final Problem problem;
   private final Cleanup cleanup = new Cleanup();
-  private final Memory algorithm = new Memory(CublasLt.HEURISTIC_RESULT_BYTES);
-  private final Memory one = new Memory(Double.BYTES);
-  private final Memory zero = new Memory(Double.BYTES);
+  // Arrays, because the JNA on Spark's class path may be too old to free its own Memory on demand.
+  private final long[] algorithm = new long[CublasLt.HEURISTIC_RESULT_BYTES / Long.BYTES];
+  private final long[] one = new long[1];
+  private final long[] zero = new long[1];
   private long handle;
   private long description;
   private long preference;
@@ -45,16 +45,7 @@ final class LtMatmul implements Resource {
   LtMatmul(CublasLt blas, Problem problem) {
     this.blas = blas;
     this.problem = problem;
-    cleanup.add(algorithm::close);
-    cleanup.add(one::close);
-    cleanup.add(zero::close);
-    algorithm.clear();
-    zero.clear();
-    if (isDouble()) {
-      one.setDouble(0, 1);
-    } else {
-      one.setFloat(0, 1);
-    }
+    one[0] = isDouble() ? Double.doubleToLongBits(1) : Float.floatToIntBits(1);
     cleanup.unlessFailing(
         () -> {
           describe();
@@ -95,7 +86,7 @@ final class LtMatmul implements Resource {
 
   /** What identifies the chosen algorithm. */
   String algorithm() {
-    return HexFormat.of().formatHex(algorithm.getByteArray(0, CublasLt.ALGORITHM_BYTES));
+    return Arrays.toString(Arrays.copyOf(algorithm, CublasLt.ALGORITHM_BYTES / Long.BYTES));
   }
 
   void launch(Lane lane, long left, long right, long bias, long result) {

@@ -14,7 +14,7 @@ public final class KernelException extends RuntimeException {
   }
 
   public KernelException(ErrorCode code, String detail, @Nullable Throwable cause) {
-    super("[" + code + "] " + detail, cause);
+    super("[" + code + "] " + Text.inert(detail), cause);
     this.code = code;
     this.detail = detail;
   }

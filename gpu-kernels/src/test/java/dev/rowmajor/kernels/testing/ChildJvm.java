@@ -23,7 +23,8 @@ public final class ChildJvm {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
-        List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
+        List.of(
+            "-XX:TieredStopAtLevel=1", "--class-path=" + System.getProperty("java.class.path")));
     List.of(arguments).stream().filter(argument -> argument.startsWith("-")).forEach(command::add);
     command.add(main.getName());
     List.of(arguments).stream().filter(argument -> !argument.startsWith("-")).forEach(command::add);

@@ -6,6 +6,7 @@ import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.shim.Catalyst;
+import dev.rowmajor.spark.shim.FunctionHelp;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,6 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -36,36 +36,30 @@ public final class TableFunction {
               "device string, name string, usable boolean, problem string",
               TableFunction::devices));
 
-  private static final String SOURCE = "java_udf";
-
   /** The rows of one executor, with an empty text for a null. */
   private interface Rows extends Function<Placement, List<List<String>>>, Serializable {}
 
-  private final String name;
-  private final String usage;
+  private final FunctionHelp help;
   private final String columns;
   private final Rows rows;
 
   private TableFunction(String name, String usage, String columns, Rows rows) {
-    this.name = name;
-    this.usage = usage;
+    this.help =
+        new FunctionHelp(name, usage, "SELECT executor, device FROM " + name + "() LIMIT 1;");
     this.columns = columns;
     this.rows = rows;
   }
 
   /** Adds this function to sessions that have yet to start. */
   public void injectInto(SparkSessionExtensions extensions) {
-    ExpressionInfo info = Catalyst.info(TableFunction.class, name, usage, SOURCE);
     extensions.injectTableFunction(
-        new Tuple3<>(new FunctionIdentifier(name), info, given -> build(given.size())));
+        new Tuple3<>(
+            new FunctionIdentifier(help.name()), help.info(), given -> build(given.size())));
   }
 
   /** Adds this function to a running session. */
   public void registerIn(SparkSession session) {
-    session
-        .sessionState()
-        .tableFunctionRegistry()
-        .createOrReplaceTempFunction(name, given -> build(given.size()), SOURCE);
+    help.register(session.sessionState().tableFunctionRegistry(), given -> build(given.size()));
   }
 
   private LogicalPlan build(int argumentCount) {
@@ -73,7 +67,8 @@ public final class TableFunction {
         Catalyst.analyze(
             () -> {
               if (argumentCount > 0) {
-                throw new KernelException(ErrorCode.INVALID_ARGUMENT, name + " takes no arguments");
+                throw new KernelException(
+                    ErrorCode.INVALID_ARGUMENT, help.name() + " takes no arguments");
               }
               return Placement.fromSettings();
             });

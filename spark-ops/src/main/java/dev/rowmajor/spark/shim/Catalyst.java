@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -68,12 +67,6 @@ public final class Catalyst {
   /** Runs an action with a session's settings in force. */
   public static <T> T inSession(SparkSession session, Supplier<T> action) {
     return session.withActive(action::get);
-  }
-
-  /** What {@code DESCRIBE FUNCTION} shows; {@code usage} follows the name. */
-  public static ExpressionInfo info(Class<?> home, String name, String usage, String source) {
-    return new ExpressionInfo(
-        home.getName(), null, name, name + usage, "", "", "", "", "", "", source);
   }
 
   /** Where an operator's rows have some of its attributes. */

@@ -1,0 +1,52 @@
+package dev.rowmajor.examples;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** The places that the job reads, and so must not write. */
+final class Inputs {
+  private final Configuration hadoop;
+  private final List<Path> places = new ArrayList<>();
+
+  Inputs(JobOptions options, Source source) throws IOException {
+    hadoop = source.rows().sparkSession().sparkContext().hadoopConfiguration();
+    places.add(real(new Path(options.model)));
+    if (options.input.path != null) {
+      places.add(real(new Path(options.input.path)));
+    }
+    for (String file : source.rows().inputFiles()) {
+      places.add(real(new Path(URI.create(file))));
+    }
+  }
+
+  /** Refuses a place that is one of them, or lies above or below one. */
+  void requireApart(Path output) throws IOException {
+    Path target = real(output);
+    for (Path place : places) {
+      if (isWithin(place, target) || isWithin(target, place)) {
+        throw new Mistake(
+            "the output %s overlaps %s, which the job reads; write elsewhere"
+                .formatted(output, place));
+      }
+    }
+  }
+
+  private static boolean isWithin(Path inner, Path outer) {
+    return Stream.iterate(inner, Objects::nonNull, Path::getParent).anyMatch(outer::equals);
+  }
+
+  /** With its file system, and on a local one without links. */
+  private Path real(Path path) throws IOException {
+    Path full = path.getFileSystem(hadoop).makeQualified(path);
+    return "file".equals(full.toUri().getScheme())
+        ? new Path("file", null, new File(full.toUri().getPath()).getCanonicalPath())
+        : full;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.rowmajor.examples;
+
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.from_json;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.raise_error;
+import static org.apache.spark.sql.functions.when;
+
+import dev.rowmajor.kernels.tensor.ElementType;
+import dev.rowmajor.spark.Model;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+
+/** Checks and converts the strings of a CSV or JSON file. One that is malformed fails the job. */
+final class TextValues {
+  private TextValues() {}
+
+  /**
+   * A column as it is, unless bytes that were not in the file's encoding have been lost from it.
+   */
+  static Column checked(Source source, String name) {
+    Column value = ColumnNames.column(name);
+    return isText(source, name)
+        ? when(
+                value.contains("\uFFFD"),
+                refusal(
+                    name,
+                    "which is not in the expected encoding; name the file's, as in --option encoding=iso-8859-1"))
+            .otherwise(value)
+            .as(name)
+        : value;
+  }
+
+  /**
+   * A column in the type of the model input that it feeds.
+   *
+   * @param whole whether it is all of that input, rather than one of its values
+   */
+  static Column parsed(Source source, String name, Model.Port input, boolean whole) {
+    if (!isText(source, name) || (input.text() && (!whole || isScalar(input)))) {
+      return checked(source, name);
+    }
+    ElementType element = input.type().element();
+    DataType type =
+        input.text()
+            ? DataTypes.StringType
+            : element.isFloat()
+                ? DataTypes.DoubleType
+                : element.isInteger() ? DataTypes.LongType : DataTypes.BooleanType;
+    Column text = ColumnNames.column(name);
+    Column value;
+    String expected;
+    if (whole && !isScalar(input)) {
+      for (int axis = 0; axis < input.type().shape().rank(); axis++) {
+        type = DataTypes.createArrayType(type);
+      }
+      // Spark's parser would stop at the first closing bracket, and drop what follows.
+      value = when(text.rlike("^\\s*\\[.*]\\s*$"), from_json(text, type));
+      expected = "an array such as [1, 2]";
+    } else {
+      // Java would take the last letter of 5d or 5f for the name of a type.
+      value =
+          when(
+              text.rlike("[\\d.][dDfF]\\s*$").unary_$bang(),
+              expr("try_cast(%s AS %s)".formatted(ColumnNames.quote(name), type.sql())));
+      expected = element.isFloat() ? "a number such as -1234.5" : "a " + type.simpleString();
+    }
+    String remedy =
+        source.is(Format.CSV)
+            ? "; if it stands for a missing value, pass it as --option nullValue=..."
+            : "";
+    return when(
+            text.isNotNull().and(value.isNull()),
+            refusal(name, "which is not " + expected + remedy))
+        .otherwise(value)
+        .as(name);
+  }
+
+  private static boolean isScalar(Model.Port input) {
+    return input.type().shape().dims().stream().allMatch(length -> length == 1);
+  }
+
+  private static boolean isText(Source source, String name) {
+    return source.format().filter(Format::isText).isPresent()
+        && source.rows().schema().apply(name).dataType() instanceof StringType;
+  }
+
+  private static Column refusal(String name, String complaint) {
+    return raise_error(
+        concat(
+            lit("Column " + name + " has '"),
+            ColumnNames.column(name).substr(1, 100),
+            lit("', " + complaint)));
+  }
+}
