@@ -27,13 +27,16 @@ EXPECTED = {
     "Kernels": ("TABLE", r"\tdense\tcpu\tvector-product\t"),
 }
 
-# Directives in a name and in data, on their way through a table, an explanation and an error.
+# Directives in a name and in data, on their way through a table, an explanation and an error. The
+# braces keep Scala from printing the values itself.
 HOSTILE = r'''%spark
+locally {
 val text = "%html <b>x</b>\n%html <b>y</b>"
 val odd = spark.range(2).select(lit(text).as("a"), array(col("id")).as(text))
 println(Notebook.table(odd, 2))
 println("%text " + dev.rowmajor.spark.Rowmajor.explain(odd.select(softmax(odd(text)))))
 scala.util.Try(Model.load(spark, text.drop(5))).failed.foreach(e => println(e.getMessage))
+}
 '''
 
 

@@ -4,6 +4,7 @@ import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.StringStringEntryProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import ai.onnx.proto.OnnxMl.ValueInfoProto;
+import dev.rowmajor.kernels.error.Text;
 import dev.rowmajor.kernels.graph.Call;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
@@ -51,6 +52,12 @@ public final class OnnxModel {
             : callOf(new OnnxOperator(program, rows), inputs, sample);
     List<Edge> outputs = new ArrayList<>();
     for (Graph.Output output : graph.outputs()) {
+      // It becomes a field's name, which Spark and Scala print as it is.
+      if (!Text.inert(output.name()).equals(output.name())) {
+        throw Refusals.unsupported(
+            "a notebook would take the name of the output %s for a command; rename it"
+                .formatted(Refusals.quote(output.name())));
+      }
       OnnxValue meaning = samples.get(0).outputs().get(outputs.size());
       outputs.add(
           new Edge(

@@ -3,6 +3,7 @@ package dev.rowmajor.kernels.format;
 import static dev.rowmajor.kernels.format.TinyModel.tensor;
 import static dev.rowmajor.kernels.format.TinyModel.withInput;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 import dev.rowmajor.kernels.model.Network;
@@ -59,6 +60,12 @@ final class OnnxModelTest {
       assertThat(copy.vocabulary()).isEqualTo(original.vocabulary());
       assertThat(score(copy)).containsExactlyElementsOf(score(original));
     }
+  }
+
+  @Test
+  void refusesAnOutputWhoseNameANotebookWouldObey() {
+    TinyModel model = withInput("N", 2).nodes("y = Relu(x)\n%html = Neg(x)").output("%html");
+    assertThatThrownBy(model::predictor).hasMessageContainingAll("'%html'", "rename it");
   }
 
   @Test

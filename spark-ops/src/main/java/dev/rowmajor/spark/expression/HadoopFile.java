@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -30,7 +31,12 @@ final class HadoopFile implements DataFile {
    */
   record Version(long length, long modifiedMillis, Map<String, Object> identity) {
     static Version of(Path path, Configuration configuration) throws IOException {
-      FileStatus status = path.getFileSystem(configuration).getFileStatus(path);
+      FileStatus status;
+      try {
+        status = path.getFileSystem(configuration).getFileStatus(path);
+      } catch (FileNotFoundException missing) {
+        throw (IOException) new NoSuchFileException(path.toString()).initCause(missing);
+      }
       if (status.isDirectory()) {
         throw new FileNotFoundException(path + " is a directory");
       }
