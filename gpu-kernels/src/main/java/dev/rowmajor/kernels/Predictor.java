@@ -1,5 +1,6 @@
 package dev.rowmajor.kernels;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.DataFile;
 import dev.rowmajor.kernels.format.OnnxFiles;
 import dev.rowmajor.kernels.model.Network;

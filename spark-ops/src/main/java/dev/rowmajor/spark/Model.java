@@ -1,5 +1,6 @@
 package dev.rowmajor.spark;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.model.Edge;
 import dev.rowmajor.kernels.tensor.TensorType;

@@ -1,5 +1,6 @@
 package dev.rowmajor.spark;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.error.Text;
 import dev.rowmajor.spark.expression.NamedOperators;
 import dev.rowmajor.spark.expression.SqlFunction;

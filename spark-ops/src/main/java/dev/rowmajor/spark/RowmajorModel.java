@@ -5,6 +5,7 @@ import static org.apache.spark.ml.functions.array_to_vector;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.when;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.model.Edge;
 import dev.rowmajor.kernels.tensor.Shape;

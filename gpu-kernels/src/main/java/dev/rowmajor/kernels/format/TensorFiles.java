@@ -1,5 +1,6 @@
 package dev.rowmajor.kernels.format;
 
+import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.tensor.Tensor;
 import java.util.Optional;
 
