@@ -114,6 +114,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- Failsafe itself does not heed -DskipTests. -->
+            <skipTests>${skipTests}</skipTests>
             <systemPropertyVariables>
               <rowmajor.test.cache>${maven.multiModuleProjectDirectory}/target</rowmajor.test.cache>
             </systemPropertyVariables>

@@ -36,8 +36,6 @@ enum Format {
           Map.of(
               "mode", "FAILFAST",
               "header", "true",
-              // Or a file whose columns are in another order is read by position.
-              "enforceSchema", "false",
               "escape", "\"",
               "ignoreLeadingWhiteSpace", "true",
               "ignoreTrailingWhiteSpace", "true");

@@ -20,6 +20,11 @@ final class Mistake extends RuntimeException {
   private static final Pattern WRAPPERS =
       Pattern.compile("Job aborted|\\[TASK_WRITE_FAILED]|Exception thrown in awaitResult");
 
+  /** Spark's codes, the plan that ends an analysis error, and advice that would lose data. */
+  private static final Pattern NOISE =
+      Pattern.compile(
+          "(?s)^\\[[A-Z_.]{8,}] | SQLSTATE: \\w+|;\n.*|\\sParse Mode: .*?'PERMISSIVE'\\.");
+
   /** The remedy for each of Spark's complaints about a file, by a part of its text. */
   private static final Map<Pattern, String> REMEDIES =
       Map.of(
@@ -27,6 +32,8 @@ final class Mistake extends RuntimeException {
           "That line does not have the header's number of fields, or a field does not suit --schema. If a quoted field spans lines, pass --option multiLine=true.",
           Pattern.compile("JsonParseException|JsonEOFException|INVALID_JSON_RECORD_TYPE"),
           "Each line must be one JSON object. For an object or an array over several lines, pass --option multiLine=true.",
+          Pattern.compile("CSV header does not conform|Number of column in CSV header"),
+          "Each file's header must have the same names in the same order. If a column only lacks a name, pass --option enforceSchema=true.",
           Pattern.compile("is not a Parquet file|Malformed ORC file"),
           "If it is in another format, name that with --input-format.");
 
@@ -70,11 +77,9 @@ final class Mistake extends RuntimeException {
     return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
   }
 
-  /** An analysis error ends with a plan, after a semicolon. */
   private static String brief(String message) {
     return StringUtils.abbreviate(
-        oneLine(message.replaceFirst("(?s);\n.*", "").replaceAll(" SQLSTATE: \\w+", "")),
-        MAX_PART_CHARACTERS);
+        oneLine(NOISE.matcher(message).replaceAll("")), MAX_PART_CHARACTERS);
   }
 
   private static String oneLine(String message) {

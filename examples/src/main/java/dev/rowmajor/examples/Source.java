@@ -24,6 +24,12 @@ import org.apache.spark.sql.SparkSession;
 
 /** The job's input, as Spark reads it. A table has no format. */
 record Source(Dataset<Row> rows, Optional<Format> format) {
+  /**
+   * Unless this is false, Spark reads a CSV file whose columns are in another order by position. If
+   * it is, Spark refuses a column without a name, such as pandas's index.
+   */
+  private static final String BY_POSITION = "enforceSchema";
+
   static Source open(SparkSession spark, JobOptions options) throws IOException {
     String path = options.input.path;
     Optional<Format> format =
@@ -39,10 +45,10 @@ record Source(Dataset<Row> rows, Optional<Format> format) {
     }
     DataFrameReader reader = spark.read();
     format.ifPresent(known -> reader.format(known.toString()).options(known.readerOptions()));
-    reader.options(options.readerOptions);
     if (options.schema != null) {
-      reader.schema(options.schema);
+      reader.schema(options.schema).option(BY_POSITION, false);
     }
+    reader.options(options.readerOptions);
     if (path == null) {
       return new Source(reader.table(options.input.table), format);
     }
@@ -50,8 +56,17 @@ record Source(Dataset<Row> rows, Optional<Format> format) {
         options.skippedLines == 0
             ? reader.load(path)
             : reader.csv(linesAfter(spark, path, options.skippedLines));
+    if (rows.schema().isEmpty()) {
+      throw new Mistake("the input " + path + " is empty");
+    }
+    if (format.get() != Format.CSV) {
+      return new Source(rows, format);
+    }
+    if (options.skippedLines == 0 && rows.inputFiles().length > 1) {
+      rows = reader.option(BY_POSITION, false).options(options.readerOptions).load(path);
+    }
     // A spreadsheet saves an empty line as a row of separators.
-    return new Source(format.get() == Format.CSV ? rows.where(hasAnyValue(rows)) : rows, format);
+    return new Source(rows.where(hasAnyValue(rows)), format);
   }
 
   boolean is(Format kind) {

@@ -44,6 +44,8 @@ final class TextInputIT extends JobRig {
         Arguments.of(CLEAN.replace("id,tenure,spend,plan", "ID,Tenure, SPEND ,\"Plan\""), ""),
         Arguments.of("\n" + CLEAN.replace("pro\n", "pro\n\n,,,\n") + "\n\n", ""),
         Arguments.of(CLEAN.replace(",", ", "), ""),
+        Arguments.of("," + CLEAN.replace("\n0", "\n1,0"), ""),
+        Arguments.of(CLEAN.replace("\n", ",\n"), ""),
         Arguments.of(CLEAN.replace(",", ";"), "--option sep=;"),
         Arguments.of("Customers\n\n" + CLEAN, "--skip-lines 2"),
         Arguments.of(CLEAN.replace(",,", ",NA,"), "--option nullValue=NA"));
@@ -74,6 +76,7 @@ final class TextInputIT extends JobRig {
         Arguments.of("a.csv", CLEAN + "009,1,2,5,pro\n", "number of fields"),
         Arguments.of("a.jsonl", object + object.replace("2", "\"two\""), "Column spend has 'two'"),
         Arguments.of("a.jsonl", object + object.replace("}", ""), "one JSON object"),
+        Arguments.of("a.csv", "", "is empty"),
         Arguments.of("a.txt", CLEAN, "--input-format"));
   }
 
@@ -81,7 +84,7 @@ final class TextInputIT extends JobRig {
   @MethodSource("unclear")
   void whatIsUnclearOrMalformedIsNamed(String name, String text, String message)
       throws IOException {
-    assertThat(refusal(arguments(name, text, ""))).contains(message);
+    assertThat(refusal(arguments(name, text, ""))).contains(message).doesNotContain("PERMISSIVE");
   }
 
   @Test
@@ -97,7 +100,7 @@ final class TextInputIT extends JobRig {
   void filesWhoseColumnsAreInAnotherOrderAreNotMixedUp() throws IOException {
     Files.writeString(Files.createDirectory(folder.resolve("in")).resolve("a.csv"), CLEAN);
     Files.writeString(folder.resolve("in/b.csv"), CLEAN.replace("tenure,spend", "spend,tenure"));
-    assertThat(refusal("--input", path("in"), "--output", path("out"))).contains("header");
+    assertThat(refusal("--input", path("in"), "--output", path("out"))).contains("same order");
   }
 
   @Test
