@@ -19,7 +19,7 @@ maven_spark=$root/examples/target/$line/home
 
 # build PATTERN [MAVEN OPTION...]: prints the jar that matches, built afresh if any source is newer.
 build() {
-  local pattern=${1%.jar}[0-9].jar jar # That leaves out the jars of sources and Javadoc.
+  local pattern="${1%.jar}[0-9].jar" jar # That leaves out the jars of sources and Javadoc.
   shift
   jar=$(compgen -G "$root/$pattern" | tail -n 1) || true
   if [[ -z $jar ]] || [[ -n $(find "$root" -name target -prune -o -name .git -prune -o -type f \
