@@ -86,6 +86,10 @@ final class JavaValues {
       dims.add(lines.get(0).size());
       level = lines.stream().flatMap(List::stream).toList();
     }
+    // An empty array does not show the lengths below it.
+    while (level.isEmpty() && dims.size() < input.type().shape().rank()) {
+      dims.add(Math.max(0, input.type().shape().dim(dims.size())));
+    }
     List<?> leaves = level;
     return Tensor.fill(
         input.type().withShape(new Shape(dims)),

@@ -49,7 +49,7 @@ public final class Predictor {
     return new Predictor(network, other);
   }
 
-  /** See {@link Network#describe}. */
+  /** Its inputs, outputs and layers, its number of parameters, and the arithmetic for a row. */
   public String describe() {
     return network.describe();
   }

@@ -1,4 +1,7 @@
-/** The entry point: the dispatcher, which puts a graph on a device. */
+/**
+ * The entry points: {@code Predictor} for a model, {@code Dispatcher} for a graph, and {@code
+ * Plugin}.
+ */
 @NullMarked
 package dev.rowmajor.kernels;
 

@@ -29,8 +29,7 @@ final class CpuBatch implements Batch {
             .map(
                 slot ->
                     CpuMemory.allocate(
-                        slot.element(),
-                        slot.valuesPerRow() * (slot.scratch() ? tileRows : capacityRows)))
+                        slot.element(), slot.valuesPerRow() * slot.rows(capacityRows, tileRows)))
             .toList();
     this.kernels = kernels;
     this.contexts = plan.steps().stream().map(step -> new CpuContext(plan, step, buffers)).toList();

@@ -2,8 +2,8 @@ package dev.rowmajor.kernels.cpu;
 
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.runtime.Device;
+import dev.rowmajor.kernels.runtime.OwnedCache;
 import dev.rowmajor.kernels.runtime.Plan;
-import dev.rowmajor.kernels.runtime.PlanCache;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Program;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** The CPU. A program runs on the thread that submits its batch, and on no other. */
 public record CpuDevice(Optional<VectorUnit> vectorUnit) implements Device {
-  private static final PlanCache<Plan<CpuKernel.Factory>> PLANS = new PlanCache<>();
+  private static final OwnedCache<Graph, Plan<CpuKernel.Factory>> PLANS = new OwnedCache<>();
 
   public static CpuDevice detect() {
     return new CpuDevice(VectorUnit.detect());

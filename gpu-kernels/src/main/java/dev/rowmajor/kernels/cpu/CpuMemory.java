@@ -1,14 +1,11 @@
 package dev.rowmajor.kernels.cpu;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.registry.Request;
+import dev.rowmajor.kernels.runtime.OwnedCache;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Tensor;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** The arrays that kernels work on, and the copies of constants that all threads share. */
@@ -16,12 +13,7 @@ final class CpuMemory {
   /** The values after an array's last, which the widest vector may read or overwrite. */
   static final int PADDING = 16;
 
-  /**
-   * A constant's copies last while its tensor lives and memory allows. Weak keys alone would leave
-   * a dead tensor's copies in place until the cache is next used.
-   */
-  private static final LoadingCache<Tensor, Map<Object, Object>> COPIES =
-      Caffeine.newBuilder().weakKeys().softValues().build(tensor -> new ConcurrentHashMap<>());
+  private static final OwnedCache<Tensor, Object> COPIES = new OwnedCache<>();
 
   private CpuMemory() {}
 
@@ -49,7 +41,7 @@ final class CpuMemory {
 
   /** A constant in some layout, which is made on first use. It must not refer to the tensor. */
   static <T> T shared(Tensor constant, Object layout, Class<T> type, Supplier<T> maker) {
-    return type.cast(COPIES.get(constant).computeIfAbsent(layout, missing -> maker.get()));
+    return type.cast(COPIES.get(constant, layout, maker));
   }
 
   static HostBuffer copy(Tensor tensor) {

@@ -106,7 +106,7 @@ final class CpuProgram implements Program {
     Programs.checkCapacity(plan, capacityRows, tile);
     long bytes =
         plan.slots().stream()
-            .mapToLong(slot -> slot.bytesPerRow() * (slot.scratch() ? tile : capacityRows))
+            .mapToLong(slot -> slot.bytesPerRow() * slot.rows(capacityRows, tile))
             .sum();
     long limit = Runtime.getRuntime().maxMemory() / 2;
     if (bytes > limit) {

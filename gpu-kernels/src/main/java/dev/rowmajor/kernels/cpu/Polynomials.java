@@ -93,13 +93,13 @@ final class Polynomials {
   private static Expr tanh(Expr x) {
     Expr size = atMost(x.apply(ABS), 10);
     Expr far = x.literal(1).minus(x.literal(2).over(moderateExp(size.plus(size)).plus(1)));
-    return odd(x, size.ifBelow(0.25, size.times(horner(size.times(size), TANH_SERIES)), far));
+    return size.ifBelow(0.25, x.times(horner(size.times(size), TANH_SERIES)), odd(x, far));
   }
 
   private static Expr erf(Expr x) {
     Expr size = atMost(x.apply(ABS), 4.2);
     Expr far = x.literal(1).minus(moderateExp(horner(size, LOG_ERFC)));
-    return odd(x, size.ifBelow(1, size.times(horner(size.times(size), ERF_NEAR_ZERO)), far));
+    return size.ifBelow(1, x.times(horner(size.times(size), ERF_NEAR_ZERO)), odd(x, far));
   }
 
   private static Expr odd(Expr x, Expr atSize) {

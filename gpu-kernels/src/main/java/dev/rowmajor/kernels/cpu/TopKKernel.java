@@ -129,7 +129,7 @@ final class TopKKernel implements CpuKernel {
     return x instanceof float[] floats ? floats[index] : ((double[]) x)[index];
   }
 
-  /** Puts an entry at or below {@code hole}, in a heap of {@code size} entries. */
+  /** Puts an entry at or below {@code start}, in a heap of {@code size} entries. */
   private void sink(long key, int position, int start, int size) {
     int hole = start;
     while (hole < size / 2) {

@@ -162,7 +162,8 @@ final class VectorPrinter {
     List<String> arguments = apply.arguments().stream().map(this::value).toList();
     if (apply.primitive() == Primitive.MAX && apply.arguments().get(1) instanceof Expr.Literal) {
       // Two instructions, where a maximum that looks for NaN on both sides takes six on x86.
-      return "%1$s.blend(%2$s, %1$s.lt(%2$s))".formatted(arguments.get(0), arguments.get(1));
+      return "%1$s.blend(%2$s, %1$s.compare(VectorOperators.LE, %2$s))"
+          .formatted(arguments.get(0), arguments.get(1));
     }
     return apply.primitive() == Primitive.POWER_OF_TWO
         ? powerOfTwo(expr.type(), arguments.get(0))

@@ -92,12 +92,7 @@ record CudaDialect(List<Storage> arrays) implements Dialect {
       return "(%1$s %2$s %3$s || %1$s != %1$s) ? %1$s : %3$s"
           .formatted(arguments.get(0), primitive == Primitive.MAX ? ">" : "<", arguments.get(1));
     }
-    String name =
-        switch (primitive) {
-          case ABS -> "fabs";
-          case POWER_OF_TWO -> "exp2";
-          default -> primitive.name().toLowerCase(Locale.ROOT);
-        };
+    String name = primitive == Primitive.ABS ? "fabs" : primitive.name().toLowerCase(Locale.ROOT);
     return name + (type == ElementType.FLOAT32 ? "f(" : "(") + String.join(", ", arguments) + ")";
   }
 

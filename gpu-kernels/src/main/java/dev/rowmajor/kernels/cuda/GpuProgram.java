@@ -5,8 +5,8 @@ import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.runtime.Batch;
 import dev.rowmajor.kernels.runtime.GpuOptions;
+import dev.rowmajor.kernels.runtime.OwnedCache;
 import dev.rowmajor.kernels.runtime.Plan;
-import dev.rowmajor.kernels.runtime.PlanCache;
 import dev.rowmajor.kernels.runtime.Planner;
 import dev.rowmajor.kernels.runtime.Precision;
 import dev.rowmajor.kernels.runtime.Program;
@@ -32,7 +32,7 @@ final class GpuProgram implements Program {
     }
   }
 
-  private static final PlanCache<Planned> PLANS = new PlanCache<>();
+  private static final OwnedCache<Graph, Planned> PLANS = new OwnedCache<>();
 
   /** Enough to reach the bus's speed, and to make a launch's fixed cost vanish. */
   private static final long BATCH_HOST_BYTES = 8 << 20;

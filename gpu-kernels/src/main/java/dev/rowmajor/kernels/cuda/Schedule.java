@@ -14,13 +14,13 @@ import dev.rowmajor.kernels.loop.Mapping;
 record Schedule(
     boolean cooperative, int blockThreads, int valuesPerThread, int maxBlocks, int pointsPerRow) {
   static final int WARP_THREADS = 32;
-  private static final int DEFAULT_BLOCK_THREADS = 256;
+  static final int DEFAULT_BLOCK_THREADS = 256;
 
   /** Independent loads in each thread, without which memory is not kept busy. */
   private static final int DEFAULT_VALUES_PER_THREAD = 4;
 
   /** Enough blocks to fill any GPU; with more work than this, each block takes several turns. */
-  private static final int DEFAULT_MAX_BLOCKS = 1 << 16;
+  static final int DEFAULT_MAX_BLOCKS = 1 << 16;
 
   /** A thread's share of a reduction, below which more threads only add to the combining. */
   private static final int TERMS_PER_THREAD = 8;
@@ -32,15 +32,19 @@ record Schedule(
     boolean coalescesAlone = nest.reducesColumns() && nest.axes().size() > 1;
     boolean cooperative =
         mapping.sharedMemory() && (shared || (terms >= WARP_THREADS && !coalescesAlone));
-    int sharing = Math.max(WARP_THREADS, Integer.highestOneBit(terms / TERMS_PER_THREAD));
     return new Schedule(
         cooperative,
-        Mapping.or(
-            mapping.block(),
-            cooperative ? Math.min(DEFAULT_BLOCK_THREADS, sharing) : DEFAULT_BLOCK_THREADS),
+        Mapping.or(mapping.block(), cooperative ? sharingThreads(terms) : DEFAULT_BLOCK_THREADS),
         Mapping.or(mapping.unroll(), nest.reductions().isEmpty() ? DEFAULT_VALUES_PER_THREAD : 1),
         Mapping.or(mapping.grid(), DEFAULT_MAX_BLOCKS),
         (int) Axis.volume(cooperative ? nest.outer() : nest.axes()));
+  }
+
+  /** The threads of a block that shares out a reduction. */
+  static int sharingThreads(int terms) {
+    return Math.min(
+        DEFAULT_BLOCK_THREADS,
+        Math.max(WARP_THREADS, Integer.highestOneBit(terms / TERMS_PER_THREAD)));
   }
 
   int blocks(int points) {

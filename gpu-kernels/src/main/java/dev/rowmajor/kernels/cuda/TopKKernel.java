@@ -8,8 +8,6 @@ import dev.rowmajor.kernels.tensor.Shape;
  * A block takes a line, and in each of k passes finds the best value that follows the last found.
  */
 final class TopKKernel {
-  private static final int MAX_BLOCK_THREADS = 256;
-  private static final int MAX_BLOCKS = 1 << 16;
   private static final String SOURCE =
       """
       // Whether the value at i comes before that at j. No value has a negative position.
@@ -60,22 +58,19 @@ final class TopKKernel {
 
   static String source(ElementType element) {
     return "typedef %s T;\nconst int THREADS = %s;\n%s"
-        .formatted(Storage.of(element).cudaType(), MAX_BLOCK_THREADS, SOURCE);
+        .formatted(Storage.of(element).cudaType(), Schedule.DEFAULT_BLOCK_THREADS, SOURCE);
   }
 
   static CudaKernel load(Request request, CudaSetup setup) {
     CudaFunction function = setup.compile(source(request.result().element()), "top_k");
     Shape x = request.operands().get(0).shape();
     int perRow = x.dropLast(1).size();
-    int threads =
-        Math.min(
-            MAX_BLOCK_THREADS,
-            Math.max(Schedule.WARP_THREADS, Integer.highestOneBit(x.dim(-1) / 8)));
+    int threads = Schedule.sharingThreads(x.dim(-1));
     return context -> {
       int lines = context.rows() * perRow;
       context.launch(
           function,
-          Math.min(lines, MAX_BLOCKS),
+          Math.min(lines, Schedule.DEFAULT_MAX_BLOCKS),
           threads,
           context.input(0),
           context.output(0),

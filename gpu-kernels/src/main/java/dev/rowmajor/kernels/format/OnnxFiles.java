@@ -8,15 +8,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
-import dev.rowmajor.kernels.graph.Constant;
-import dev.rowmajor.kernels.graph.Graph;
-import dev.rowmajor.kernels.graph.Input;
-import dev.rowmajor.kernels.model.Idioms;
-import dev.rowmajor.kernels.tensor.Tensor;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 
 /** Reads ONNX models. */
 public final class OnnxFiles {
@@ -43,34 +35,7 @@ public final class OnnxFiles {
         });
   }
 
-  /**
-   * Reads a model that has no batch axis, as the graph of its whole inputs, whose shapes must be
-   * fixed.
-   *
-   * @param constants values for some inputs, which the graph then lacks
-   */
-  static Graph readWhole(DataFile file, Map<String, Tensor> constants) {
-    return Refusals.reading(
-        file,
-        () -> {
-          OnnxWeights weights = new OnnxWeights(parse(file), file);
-          List<Input> inputs = new ArrayList<>();
-          List<OnnxValue> outputs =
-              new OnnxImporter(weights.program, weights, OnnxImporter.Mode.WHOLE)
-                  .run(
-                      declared -> {
-                        Tensor given = constants.get(declared.getName());
-                        if (given != null) {
-                          return OnnxValue.numbers(new Constant(given));
-                        }
-                        inputs.add(new Input(declared.getName(), OnnxInputs.wholeType(declared)));
-                        return OnnxValue.numbers(inputs.get(inputs.size() - 1));
-                      });
-          return Idioms.apply(OnnxRows.named(weights.program, inputs, outputs));
-        });
-  }
-
-  private static ModelProto parse(DataFile file) throws IOException {
+  static ModelProto parse(DataFile file) throws IOException {
     long fileBytes = file.length();
     Signature signature = Signature.of(file, fileBytes);
     if (signature != Signature.OTHER) {

@@ -110,11 +110,9 @@ final class OnnxImporter {
       if (!names.add(output.getName()) && main) {
         throw malformed(place + " is listed twice");
       }
-      lookUp(output.getName(), place).ifPresent(outputs::add);
-      if (main
-          && lookUp(output.getName(), place)
-              .filter(value -> value.kind() == OnnxValue.Kind.TEXT)
-              .isPresent()) {
+      Optional<OnnxValue> found = lookUp(output.getName(), place);
+      found.ifPresent(outputs::add);
+      if (main && found.filter(value -> value.kind() == OnnxValue.Kind.TEXT).isPresent()) {
         problems.add(place + ": strings that are copied from an input");
       }
     }

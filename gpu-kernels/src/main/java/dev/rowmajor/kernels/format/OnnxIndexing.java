@@ -93,9 +93,12 @@ final class OnnxIndexing {
         "expected an %s from %d to %d in %s, but got %s"
             .formatted(isId ? "id" : "index", low, length - 1, node.inputName(1), InRange.VALUE);
     Value checked = inRange(given, low, length - 1, complaint);
-    return isId
-        ? checked
-        : where(isLess(checked, scalar(given, 0)), add(checked, scalar(given, length)), checked);
+    return isId ? checked : fromStart(checked, length);
+  }
+
+  /** A negative index counts from the end. */
+  private static Value fromStart(Value index, int length) {
+    return where(isLess(index, scalar(index, 0)), add(index, scalar(index, length)), index);
   }
 
   private static Value gatherElements(Value x, Value indices, int axis) {
@@ -150,7 +153,7 @@ final class OnnxIndexing {
     Value x = OnnxShapes.withUnitAxis(cast(node.x(), ElementType.INT64), axis);
     Value positions =
         reshape(range(depth), new Shape(Collections.nCopies(node.rank() + 1, 1)).with(axis, depth));
-    Value hot = isEqual(where(isLess(x, scalar(x, 0)), add(x, scalar(x, depth)), x), positions);
+    Value hot = isEqual(fromStart(x, depth), positions);
     Value choices = reshape(node.input(2), 2);
     return where(hot, reshape(slice(choices, 0, 1, 1)), reshape(slice(choices, 0, 0, 1)));
   }

@@ -136,8 +136,11 @@ final class OnnxMath {
             MathOperators.POW,
             cast(base, ElementType.FLOAT64),
             cast(exponent, ElementType.FLOAT64));
-    // A GPU's power of whole numbers may fall just short of the whole result.
-    return cast(times(real, 1 + 0x1p-50), base.element());
+    // A GPU's power of whole numbers may fall just short of the whole result, so it is nudged by
+    // less than 1.
+    Value slack =
+        call(MathOperators.MIN, call(MathOperators.ABS, times(real, 0x1p-50)), scalar(real, 0.25));
+    return cast(add(real, multiply(sign(real), slack)), base.element());
   }
 
   private static Value sign(Value x) {

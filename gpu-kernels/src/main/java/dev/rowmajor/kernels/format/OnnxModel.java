@@ -1,5 +1,7 @@
 package dev.rowmajor.kernels.format;
 
+import static dev.rowmajor.kernels.format.StoredTensor.CHUNK_VALUES;
+
 import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.StringStringEntryProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
@@ -32,8 +34,6 @@ import java.util.stream.Stream;
 
 /** An ONNX model that has been read whole and checked. It needs its files no more. */
 public final class OnnxModel {
-  private static final int CHUNK_VALUES = 1 << 16;
-
   private final OnnxProgram program;
   private final Map<String, Tensor> weights = new LinkedHashMap<>();
   private final Network network;

@@ -173,7 +173,8 @@ final class OnnxNode {
   }
 
   /**
-   * The one among some attributes that the node has, as a constant. An empty list counts as none.
+   * The one among some attributes that the node has, as a constant. Among several, an empty list
+   * counts as none.
    */
   Optional<OnnxValue> value(String... names) {
     List<OnnxValue> given =

@@ -84,20 +84,33 @@ final class OnnxRows {
       try {
         samples.add(row((input, shape) -> shape.fill(axis -> (int) length), /* proving= */ true));
       } catch (KernelException failure) {
-        if (failure.code() != ErrorCode.SHAPE_MISMATCH) {
-          throw failure;
-        }
-        mismatches.add(failure);
+        mismatches.add(requireMismatch(failure));
       }
-      if (samples.size() == 2 || inputTypes().stream().allMatch(type -> type.shape().isFixed())) {
+      if (samples.size() == 2 || isFixed()) {
         break;
       }
     }
     if (samples.isEmpty()) {
-      throw new KernelException(
-          ErrorCode.MALFORMED_FILE, mismatches.get(0).detail(), mismatches.get(0));
+      KernelException first = mismatches.get(0);
+      throw isFixed()
+          ? new KernelException(ErrorCode.MALFORMED_FILE, first.detail(), first)
+          : Refusals.unsupported(
+              first.detail()
+                  + "; no one length suits all its free axes, so export it with its widths fixed");
     }
     return samples;
+  }
+
+  private boolean isFixed() {
+    return inputTypes().stream().allMatch(type -> type.shape().isFixed());
+  }
+
+  /** Any other failure is thrown on. */
+  private static KernelException requireMismatch(KernelException failure) {
+    if (failure.code() != ErrorCode.SHAPE_MISMATCH) {
+      throw failure;
+    }
+    return failure;
   }
 
   /** One row's, with their free lengths. */
@@ -127,9 +140,7 @@ final class OnnxRows {
     try {
       one = single(shapes, Mode.ONE_OF_MANY);
     } catch (KernelException failure) {
-      if (failure.code() != ErrorCode.SHAPE_MISMATCH) {
-        throw failure;
-      }
+      requireMismatch(failure);
       return unlessMismatched(() -> traced(shapes, TRACED_ROWS, OnnxRows::refuse))
           .orElseThrow(() -> failure);
     }
@@ -152,9 +163,7 @@ final class OnnxRows {
     try {
       return Optional.of(attempt.get());
     } catch (KernelException failure) {
-      if (failure.code() != ErrorCode.SHAPE_MISMATCH) {
-        throw failure;
-      }
+      requireMismatch(failure);
       return Optional.empty();
     }
   }
@@ -170,8 +179,7 @@ final class OnnxRows {
     List<Input> inputs = new ArrayList<>();
     List<Value> batches = new ArrayList<>();
     for (Input input : whole.graph.inputs()) {
-      Input row =
-          new Input(input.name(), input.type().withShape(input.shape().without(List.of(0))));
+      Input row = input.withShape(input.shape().without(List.of(0)));
       inputs.add(row);
       batches.add(Values.reshape(row, input.shape()));
     }

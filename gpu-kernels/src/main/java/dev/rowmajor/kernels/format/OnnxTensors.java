@@ -6,7 +6,6 @@ import static dev.rowmajor.kernels.format.Refusals.unsupported;
 import static java.util.Map.entry;
 
 import ai.onnx.proto.OnnxMl.TensorProto;
-import ai.onnx.proto.OnnxMl.TensorProto.DataLocation;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 import dev.rowmajor.kernels.tensor.ElementType;
 import dev.rowmajor.kernels.tensor.Tensor;
@@ -73,7 +72,7 @@ final class OnnxTensors {
   }
 
   Tensor read(TensorProto proto) {
-    if (proto.getDataLocation() != DataLocation.EXTERNAL) {
+    if (!OnnxProgram.isWeight(proto)) {
       return readInline(proto);
     }
     StoredTensor stored = declaration(proto);

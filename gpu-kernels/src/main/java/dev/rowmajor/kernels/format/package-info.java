@@ -1,4 +1,4 @@
-/** Readers for ONNX, safetensors and npy files. */
+/** ONNX's files and the translation of its operators; readers for safetensors and npy. */
 @NullMarked
 package dev.rowmajor.kernels.format;
 

@@ -22,19 +22,22 @@ public record CheckedGraph(Graph graph, List<LongFunction<KernelException>> comp
     List<Composite.Check> checks = new ArrayList<>();
     Graph expanded = bound;
     // A model expands to composite calls in its turn, of which those that no output needs are
-    // dropped.
-    for (Graph next = expandOnce(bound, kept, checks);
-        !next.outputs().equals(expanded.outputs());
-        next = expandOnce(next, kept, checks)) {
-      expanded = next;
+    // dropped. Offenders count as outputs, since they too may read such calls.
+    while (true) {
+      int known = checks.size();
+      List<Graph.Output> all = new ArrayList<>(expandOnce(expanded, kept, checks).outputs());
+      checks.stream()
+          .skip(known)
+          .forEach(check -> all.add(new Graph.Output("check", check.offender())));
+      if (all.equals(expanded.outputs())) {
+        break;
+      }
+      expanded = new Graph(bound.inputs(), all);
     }
     if (expanded.equals(bound)) {
       return new CheckedGraph(bound, List.of());
     }
-    List<Graph.Output> all = new ArrayList<>(expanded.outputs());
-    checks.forEach(check -> all.add(new Graph.Output("check", check.offender())));
-    List<Graph.Output> simple =
-        Rewrites.simplify(new Graph(bound.inputs(), all), evaluator).outputs();
+    List<Graph.Output> simple = Rewrites.simplify(expanded, evaluator).outputs();
 
     // Checks that read no row, such as those of a padded convolution, are settled by now.
     int first = bound.outputs().size();

@@ -17,6 +17,11 @@ public interface Composite extends Operator {
    */
   record Check(Value offender, LongFunction<KernelException> complaint) {
     public static final long PASSED = Long.MAX_VALUE;
+
+    /** An offender in words. The largest value is reported as one less, since it means a pass. */
+    public static String show(long offender) {
+      return offender + (offender == PASSED - 1 ? " or more" : "");
+    }
   }
 
   /** The outputs of a call whose shapes are fixed. Checks are given in the order they apply. */

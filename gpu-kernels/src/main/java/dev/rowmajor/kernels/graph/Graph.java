@@ -111,11 +111,7 @@ public final class Graph {
   public Graph bind(List<Shape> shapes) {
     List<Input> bound =
         IntStream.range(0, inputs.size())
-            .mapToObj(
-                index ->
-                    new Input(
-                        inputs.get(index).name(),
-                        inputs.get(index).type().withShape(shapes.get(index))))
+            .mapToObj(index -> inputs.get(index).withShape(shapes.get(index)))
             .toList();
     return new Graph(bound, apply(bound));
   }

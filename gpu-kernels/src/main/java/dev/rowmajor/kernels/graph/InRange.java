@@ -39,9 +39,8 @@ public record InRange(Schema schema) implements Composite {
   }
 
   static KernelException complaint(Attributes attributes, long value) {
-    String shown = value + (value == Check.PASSED - 1 ? " or more" : "");
     return new KernelException(
-        ErrorCode.OUT_OF_RANGE, attributes.text("complaint").replace(VALUE, shown));
+        ErrorCode.OUT_OF_RANGE, attributes.text("complaint").replace(VALUE, Check.show(value)));
   }
 
   @Override

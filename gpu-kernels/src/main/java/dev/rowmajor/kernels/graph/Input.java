@@ -1,5 +1,6 @@
 package dev.rowmajor.kernels.graph;
 
+import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
 
 /** A tensor that each row supplies. */
@@ -14,6 +15,11 @@ public final class Input implements Value {
 
   public String name() {
     return name;
+  }
+
+  /** Another input, of the same name and element type. */
+  public Input withShape(Shape shape) {
+    return new Input(name, type.withShape(shape));
   }
 
   @Override

@@ -52,7 +52,7 @@ public final class SparseInputs {
     List<Input> inputs = new ArrayList<>(graph.inputs());
     for (int position : positions) {
       Input dense = inputs.get(position);
-      Input values = new Input(dense.name(), dense.type().withShape(Shape.of(Shape.FREE)));
+      Input values = dense.withShape(Shape.of(Shape.FREE));
       Input indices = new Input(dense.name(), TensorType.of(ElementType.INT32, Shape.FREE));
       rewriter.sparse.put(dense, new Entries(indices, values));
       inputs.set(position, values);

@@ -76,11 +76,10 @@ final class Tokens {
     return found;
   }
 
-  Span expect(String text) {
-    if (!at(text)) {
+  void expect(String text) {
+    if (!skip(text)) {
       throw expected("'" + text + "'");
     }
-    return take();
   }
 
   KernelException expected(String what) {

@@ -208,11 +208,7 @@ final class Translator {
                 .span()
                 .error(
                     ErrorCode.OUT_OF_RANGE,
-                    "this subscript is %s%s, but that axis of %s has %s values"
-                        .formatted(
-                            value,
-                            value == Composite.Check.PASSED - 1 ? " or more" : "",
-                            tensor,
-                            length)));
+                    "this subscript is %s, but that axis of %s has %s values"
+                        .formatted(Composite.Check.show(value), tensor, length)));
   }
 }

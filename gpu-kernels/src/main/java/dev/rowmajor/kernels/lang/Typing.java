@@ -31,7 +31,7 @@ final class Typing {
         : new Term.Numeral(ElementType.FLOAT32, span, value);
   }
 
-  static int whole(Span span, double value) {
+  private static int whole(Span span, double value) {
     if (value < Integer.MIN_VALUE || value > Integer.MAX_VALUE) {
       throw span.error(ErrorCode.LIMIT_EXCEEDED, "a whole number must fit in an int32");
     }

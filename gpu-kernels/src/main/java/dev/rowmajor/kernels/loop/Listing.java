@@ -9,9 +9,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Source text under construction, in a language with braces. Extents and strides are not printed:
- * they become the arguments {@code s0}, {@code s1} and so on, so that one compiled kernel serves
- * every size. All names are made here, and none comes from a user.
+ * Source text under construction, in a language with braces. Extents and strides, but for a
+ * window's short ones, are not printed: they become the arguments {@code s0}, {@code s1} and so on,
+ * so that one compiled kernel serves every size. All names are made here, and none comes from a
+ * user.
  */
 public final class Listing {
   private static final int MAX_LITERAL_EXTENT = 3;

@@ -88,8 +88,7 @@ public final class Unbatching {
   private Graph rowOf(Graph whole) {
     List<Input> inputs = new ArrayList<>();
     for (Input input : whole.inputs()) {
-      Input row =
-          new Input(input.name(), input.type().withShape(input.shape().without(List.of(0))));
+      Input row = input.withShape(input.shape().without(List.of(0)));
       inputs.add(row);
       shares.put(input, new Share(Values.reshape(row, input.shape().with(0, 1)), new Place(0, 1)));
     }
@@ -160,7 +159,10 @@ public final class Unbatching {
       }
       operands.set(1, shareOf(operands.get(1), place));
     } else {
-      require(call, !worksAlong(call).contains(place.axis));
+      // Indices that are shorter than the batch take from its first rows alone.
+      require(
+          call,
+          !worksAlong(call).contains(place.axis) && call.shape().dim(place.axis) % batch == 0);
       operands.replaceAll(one -> shareOf(one, place.moved(one.shape().rank() - rank)));
     }
     if (operator == ArrayOperators.EXPAND) {

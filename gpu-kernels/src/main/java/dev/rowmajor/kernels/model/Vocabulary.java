@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The strings that a model knows. In its graph, each is its position here. */
 public final class Vocabulary implements Serializable {
   /** The code of every other string. */
-  public static final long UNKNOWN = -1;
+  private static final long UNKNOWN = -1;
 
   private final List<String> words;
   private final Map<String, Integer> codes = new HashMap<>();

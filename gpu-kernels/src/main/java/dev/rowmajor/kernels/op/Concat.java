@@ -12,11 +12,11 @@ import java.util.List;
 record Concat(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
-    int axis = ArrayOperators.axis(schema, arguments);
+    int axis = Axes.axis(schema, arguments);
     Shape across = arguments.shape(0).with(axis, Shape.FREE);
     long length = 0;
     for (TensorType part : arguments.types()) {
-      ArrayOperators.require(
+      Axes.require(
           schema,
           part.shape().agreesWith(across),
           "%s and %s differ on an axis other than %d",
@@ -39,8 +39,7 @@ record Concat(Schema schema) implements DefinedOperator {
       int length = part.shape().dim(axis);
       if (length > 0) {
         Expr first = new Expr.Size(start);
-        Expr value =
-            part.at(ArrayOperators.with(at, axis, Index.clamped(position.minus(first), length)));
+        Expr value = part.at(Axes.with(at, axis, Index.clamped(position.minus(first), length)));
         result = start == 0 ? value : position.apply(Primitive.LESS, first).select(result, value);
       }
       start += length;

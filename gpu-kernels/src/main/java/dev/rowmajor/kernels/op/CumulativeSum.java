@@ -13,7 +13,7 @@ import java.util.List;
 record CumulativeSum(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
-    ArrayOperators.axis(schema, arguments);
+    Axes.axis(schema, arguments);
     return arguments.shape(0);
   }
 
@@ -21,7 +21,7 @@ record CumulativeSum(Schema schema) implements DefinedOperator {
   public Expr define(List<Index> at, List<Operand> operands, Attributes attributes) {
     int axis = (int) attributes.integer("axis");
     Axis earlier = new Axis(operands.get(0).shape().dim(axis));
-    Expr term = operands.get(0).at(ArrayOperators.with(at, axis, Index.of(earlier)));
+    Expr term = operands.get(0).at(Axes.with(at, axis, Index.of(earlier)));
     return new Expr.Position(earlier)
         .apply(Primitive.LESS_EQUAL, at.get(axis).value())
         .select(term, term.literal(0))

@@ -13,7 +13,7 @@ record Expand(Schema schema) implements DefinedOperator {
   public Shape shape(Arguments arguments) {
     Shape target = arguments.attributes().get("shape", Shape.class);
     Optional<Shape> shape = arguments.shape(0).broadcast(target);
-    ArrayOperators.require(
+    Axes.require(
         schema, shape.isPresent(), "shapes %s and %s do not broadcast", arguments.shape(0), target);
     return shape.orElseThrow();
   }

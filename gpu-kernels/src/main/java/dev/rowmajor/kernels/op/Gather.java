@@ -11,11 +11,11 @@ import java.util.List;
 record Gather(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
-    int axis = ArrayOperators.axis(schema, arguments);
+    int axis = Axes.axis(schema, arguments);
     List<Integer> dims = new ArrayList<>(arguments.shape(0).dims());
     int length = dims.remove(axis);
     dims.addAll(axis, arguments.shape(1).dims());
-    ArrayOperators.require(
+    Axes.require(
         schema,
         length != 0 || dims.contains(0),
         "axis %d of %s is empty",

@@ -10,7 +10,7 @@ import java.util.List;
 record GatherElements(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
-    int axis = ArrayOperators.axis(schema, arguments);
+    int axis = Axes.axis(schema, arguments);
     Shape x = arguments.shape(0);
     Shape indices = arguments.shape(1);
     boolean fits =
@@ -22,7 +22,7 @@ record GatherElements(Schema schema) implements DefinedOperator {
                         other == axis
                             || x.dim(other) == Shape.FREE
                             || indices.dim(other) <= x.dim(other));
-    ArrayOperators.require(schema, fits, "indices of shape %s do not fit %s", indices, x);
+    Axes.require(schema, fits, "indices of shape %s do not fit %s", indices, x);
     return indices;
   }
 
@@ -30,7 +30,6 @@ record GatherElements(Schema schema) implements DefinedOperator {
   public Expr define(List<Index> at, List<Operand> operands, Attributes attributes) {
     int axis = (int) attributes.integer("axis");
     Operand x = operands.get(0);
-    return x.at(
-        ArrayOperators.with(at, axis, Index.clamped(operands.get(1).at(at), x.shape().dim(axis))));
+    return x.at(Axes.with(at, axis, Index.clamped(operands.get(1).at(at), x.shape().dim(axis))));
   }
 }

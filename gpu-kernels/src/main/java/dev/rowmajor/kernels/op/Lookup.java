@@ -13,7 +13,7 @@ record Lookup(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
     Shape keys = arguments.shape(1);
-    ArrayOperators.require(
+    Axes.require(
         schema,
         keys.rank() == 1
             && keys.dim(0) != 0

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The elementwise operators that only models use. Their names have a dot, so that they take none
@@ -44,22 +43,22 @@ public final class MathOperators {
   /** Rounds towards zero. A divisor of 0 counts as 1, so a caller must check for it. */
   public static final Operator QUOTIENT =
       add(
-          schema("quotient", "integer", "a", "b").outputs("y: T"),
+          Schema.uniform("quotient", "integer", "a", "b").outputs("y: T"),
           x -> quotient(x.get(0), x.get(1)));
 
   public static final Operator ABS =
-      add(schema("abs", "number", "x").outputs("y: T"), x -> abs(x.get(0)));
+      add(Schema.uniform("abs", "number", "x").outputs("y: T"), x -> abs(x.get(0)));
 
   /** Rounds halves to even. */
   public static final Operator ROUND =
-      add(schema("round", "float", "x").outputs("y: T"), x -> round(x.get(0)));
+      add(Schema.uniform("round", "float", "x").outputs("y: T"), x -> round(x.get(0)));
 
   public static final Operator SOFTPLUS =
-      add(schema("softplus", "float", "x").outputs("y: T"), x -> softplus(x.get(0)));
+      add(Schema.uniform("softplus", "float", "x").outputs("y: T"), x -> softplus(x.get(0)));
 
   public static final Operator IS_NAN =
       add(
-          schema("is_nan", "float", "x").outputs("y: bool"),
+          Schema.uniform("is_nan", "float", "x").outputs("y: bool"),
           x -> x.get(0).apply(Primitive.NOT_EQUAL, x.get(0)));
 
   public static final Operator WHERE =
@@ -70,7 +69,7 @@ public final class MathOperators {
   /** {@code fill} where {@code x} is {@code missing}, which may be NaN. */
   public static final Operator IMPUTE =
       add(
-          schema("impute", "number", "x", "missing", "fill").outputs("y: T"),
+          Schema.uniform("impute", "number", "x", "missing", "fill").outputs("y: T"),
           x -> isSame(x.get(0), x.get(1)).select(x.get(2), x.get(0)));
 
   private MathOperators() {}
@@ -82,15 +81,9 @@ public final class MathOperators {
   private static Operator of(String types, Primitive primitive, int arity) {
     String[] inputs = arity == 1 ? new String[] {"x"} : new String[] {"a", "b"};
     return add(
-        schema(primitive.name().toLowerCase(Locale.ROOT), types, inputs)
+        Schema.uniform(primitive.name().toLowerCase(Locale.ROOT), types, inputs)
             .outputs(primitive.compares() ? "y: bool" : "y: T"),
         x -> x.get(0).apply(primitive, x.subList(1, arity).toArray(Expr[]::new)));
-  }
-
-  private static SchemaBuilder schema(String name, String types, String... inputs) {
-    return Schema.named(name)
-        .type("T: " + types)
-        .inputs(Stream.of(inputs).map(input -> input + ": T").toArray(String[]::new));
   }
 
   private static Operator add(SchemaBuilder schema, Function<List<Expr>, Expr> formula) {

@@ -116,7 +116,7 @@ public final class Operators {
   }
 
   private static SchemaBuilder anyType(String name) {
-    return Schema.named(name).type("T: any").inputs("x: T").outputs("y: T");
+    return Schema.uniform(name, "any", "x").outputs("y: T");
   }
 
   private static <T extends Operator> T add(T operator) {

@@ -12,7 +12,7 @@ record Permute(Schema schema) implements DefinedOperator {
   public Shape shape(Arguments arguments) {
     Shape x = arguments.shape(0);
     List<Integer> axes = arguments.attributes().ints("axes");
-    ArrayOperators.require(
+    Axes.require(
         schema,
         axes.stream().sorted().toList().equals(x.axes()),
         "%s is no order of the axes of %s",

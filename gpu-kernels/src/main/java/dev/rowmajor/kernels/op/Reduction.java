@@ -17,7 +17,7 @@ public record Reduction(Schema schema, Reducer reducer, boolean averages)
   public Shape shape(Arguments arguments) {
     Shape shape = arguments.shape(0);
     List<Integer> axes = arguments.attributes().ints("axes");
-    ArrayOperators.require(
+    Axes.require(
         schema,
         shape.axes().containsAll(axes) && Set.copyOf(axes).size() == axes.size(),
         "%s are not different axes of %s",

@@ -45,10 +45,14 @@ public record Schema(
 
   /** Starts on an operator whose inputs and one output all have one float type. */
   static SchemaBuilder floats(String name, String... inputs) {
+    return uniform(name, "float", inputs).outputs("y: T");
+  }
+
+  /** Starts on an operator whose inputs all have one type, {@code T}, from among {@code types}. */
+  static SchemaBuilder uniform(String name, String types, String... inputs) {
     return named(name)
-        .type("T: float")
-        .inputs(Stream.of(inputs).map(input -> input + ": T").toArray(String[]::new))
-        .outputs("y: T");
+        .type("T: " + types)
+        .inputs(Stream.of(inputs).map(input -> input + ": T").toArray(String[]::new));
   }
 
   /** This schema under a name with a dot, which no plugin's operator and no definition can have. */

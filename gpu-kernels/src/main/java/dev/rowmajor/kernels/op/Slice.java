@@ -11,13 +11,13 @@ record Slice(Schema schema) implements DefinedOperator {
   @Override
   public Shape shape(Arguments arguments) {
     Shape x = arguments.shape(0);
-    int axis = ArrayOperators.axis(schema, arguments);
+    int axis = Axes.axis(schema, arguments);
     Attributes given = arguments.attributes();
     double first = (double) given.integer("start");
     long length = given.integer("length");
     double last = first + (length - 1.0) * (double) given.integer("step");
     int size = x.dim(axis) == Shape.FREE ? Shape.MAX_SIZE : x.dim(axis);
-    ArrayOperators.require(
+    Axes.require(
         schema,
         length == 0
             || (length > 0
@@ -37,6 +37,6 @@ record Slice(Schema schema) implements DefinedOperator {
         at.get(axis)
             .times((int) attributes.integer("step"))
             .plus((int) attributes.integer("start"));
-    return operands.get(0).at(ArrayOperators.with(at, axis, position));
+    return operands.get(0).at(Axes.with(at, axis, position));
   }
 }

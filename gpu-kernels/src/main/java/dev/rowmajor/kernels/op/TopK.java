@@ -21,7 +21,7 @@ record TopK(Schema schema) implements Operator {
       throw schema.error(ErrorCode.INVALID_ARGUMENT, "k must be one constant integer from 0 up");
     }
     int k = (int) given.getLong(0);
-    ArrayOperators.require(
+    Axes.require(
         schema,
         x.dim(-1) == Shape.FREE || k <= x.dim(-1),
         "x needs at least %d values on its last axis, but is %s",

@@ -64,6 +64,11 @@ public record Plan<F>(
    * @param scratch whether it only holds intermediates, and so is shared by several steps
    */
   public record Slot(ElementType element, int valuesPerRow, boolean scratch) {
+    /** The rows that it holds at once, in a batch that runs a tile at a time. */
+    public int rows(int capacityRows, int tileRows) {
+      return scratch ? tileRows : capacityRows;
+    }
+
     public long bytesPerRow() {
       return (long) valuesPerRow * element.bytes();
     }

@@ -3,8 +3,10 @@ package dev.rowmajor.kernels.runtime;
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.graph.Graph;
+import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.tensor.HostBuffer;
 import dev.rowmajor.kernels.tensor.Tensor;
+import dev.rowmajor.kernels.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,8 +25,18 @@ public final class Programs {
 
   /** Scores some rows, and gives the outputs of each. */
   public static List<List<Tensor>> runRows(Program program, List<List<Tensor>> rows) {
+    List<TensorType> expected = program.graph().inputs().stream().map(Input::type).toList();
+    for (List<Tensor> row : rows) {
+      List<TensorType> given = row.stream().map(Tensor::type).toList();
+      if (!given.equals(expected)) {
+        throw new KernelException(
+            ErrorCode.SHAPE_MISMATCH,
+            "the program takes %s, but a row has %s".formatted(expected, given));
+      }
+    }
     List<List<Tensor>> results = new ArrayList<>();
-    try (Batch batch = program.newBatch(Math.min(rows.size(), program.preferredRows()))) {
+    try (Batch batch =
+        program.newBatch(Math.max(1, Math.min(rows.size(), program.preferredRows())))) {
       while (results.size() < rows.size()) {
         int count = Math.min(batch.capacityRows(), rows.size() - results.size());
         for (int row = 0; row < count; row++) {
@@ -66,7 +78,7 @@ public final class Programs {
           "a batch has room for 1 to %d rows, not %d".formatted(plan.maxRows(), capacityRows));
     }
     for (Plan.Slot slot : plan.slots()) {
-      int rows = slot.scratch() ? tileRows : capacityRows;
+      int rows = slot.rows(capacityRows, tileRows);
       if (slot.bytesPerRow() * rows > MAX_BUFFER_BYTES) {
         throw new KernelException(
             ErrorCode.LIMIT_EXCEEDED,

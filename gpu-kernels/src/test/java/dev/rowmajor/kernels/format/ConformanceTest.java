@@ -85,14 +85,14 @@ class ConformanceTest {
   /** Only shapes and axes become constants, so that the kernels compute the rest. */
   private static Graph withFewestConstants(Path model, Map<String, Tensor> inputs) {
     try {
-      return OnnxFiles.readWhole(DataFile.of(model), Map.of());
+      return WholeModels.read(DataFile.of(model), Map.of());
     } catch (KernelException needsConstants) {
       assertThat(needsConstants).hasMessageContaining("depends on the rows' values");
       Map<String, Tensor> constants = new HashMap<>(inputs);
       constants
           .values()
           .removeIf(tensor -> tensor.shape().rank() > (tensor.element().isInteger() ? 1 : 0));
-      return OnnxFiles.readWhole(DataFile.of(model), constants);
+      return WholeModels.read(DataFile.of(model), constants);
     }
   }
 

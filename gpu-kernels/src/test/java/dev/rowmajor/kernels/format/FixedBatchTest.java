@@ -33,7 +33,7 @@ final class FixedBatchTest {
 
   /** Scores more rows than the export had, against the whole graph and against single rows. */
   private static void assertBatchedRightly(TinyModel model, Tensor batch) {
-    Graph whole = OnnxFiles.readWhole(model.file(), Map.of());
+    Graph whole = WholeModels.read(model.file(), Map.of());
     Number[] expected =
         Reference.exactly(whole, List.<Number[]>of(Constants.numbers(batch))).get(0);
     int width = expected.length / BATCH;
@@ -92,6 +92,7 @@ final class FixedBatchTest {
         "y = Slice(x, [-1], [-9], [0], [-1])",
         "first = Slice(x, [0], [1]); y = Sub(x, first)",
         "y = Gather(x, [1 0 1])",
+        "at = Reshape([1], [1 1 1]); first = GatherElements<axis=2>(x, at); y = Sub(x, first)",
         "y = Pad(x, [1 0 0 -1 0 0])",
         "a = Reshape(x, [-1 3]); b = Softmax<axis=0>(a); y = Reshape(b, [-1 6])",
         "a = Transpose<perm=[1 0 2]>(x); b = Reshape(a, [-1 2 3]); y = Add(x, b)",

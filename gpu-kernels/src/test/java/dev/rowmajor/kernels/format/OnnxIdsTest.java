@@ -38,6 +38,27 @@ final class OnnxIdsTest {
   }
 
   @Test
+  void anIdMayComeFromAModelOfFreeLength() {
+    Graph first =
+        new TinyModel()
+            .input("x", DataType.INT64, "N", "length")
+            .nodes("a = Gather([3 0 1], x)\ny = ReduceSum<keepdims=0>(a, [1])")
+            .read();
+    Graph both =
+        new Graph(
+            first.inputs(), embedding("N").read().apply(List.of(first.outputs().get(0).value())));
+    try (Program program = Dispatcher.shared().open(both, List.of(Shape.of(2)), DeviceChoice.CPU)) {
+      assertThat(Programs.runRow(program, List.of(Tensor.of(new long[] {0, 1}))))
+          .containsExactly(Tensor.of(new float[] {7, 8}));
+      assertThatThrownBy(() -> Programs.runRow(program, List.of(Tensor.of(new long[] {0, 2}))))
+          .hasMessageContaining("but got 4");
+      assertThatThrownBy(() -> Programs.runRow(program, List.of(Tensor.of(new long[] {0}))))
+          .hasMessageContaining("the program takes [int64[2]]");
+      assertThat(Programs.runRows(program, List.of())).isEmpty();
+    }
+  }
+
+  @Test
   void theLargestIdFailsToo() {
     assertThatThrownBy(() -> embedding("N").predict(Long.MAX_VALUE))
         .hasMessageContaining("OUT_OF_RANGE");

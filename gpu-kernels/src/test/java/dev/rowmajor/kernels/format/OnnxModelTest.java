@@ -15,6 +15,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class OnnxModelTest {
   private static MemoryFile written(DataFile file) throws IOException {
@@ -66,6 +68,38 @@ final class OnnxModelTest {
   void refusesAnOutputWhoseNameANotebookWouldObey() {
     TinyModel model = withInput("N", 2).nodes("y = Relu(x)\n%html = Neg(x)").output("%html");
     assertThatThrownBy(model::predictor).hasMessageContainingAll("'%html'", "rename it");
+  }
+
+  @Test
+  void largeWholePowersAreExact() {
+    TinyModel model =
+        new TinyModel().input("x", DataType.INT64, "N", 2).node("y = Pow(x, [51 16])");
+    assertThat(model.predict(List.of(-2, 10)))
+        .isEqualTo(List.of(-(1L << 51), 10_000_000_000_000_000L));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Relu, Infinity", "Tanh, -Infinity"})
+  void aZeroGetsItsSign(String operator, float expected) {
+    TinyModel model = withInput("N", 64).nodes("a = %s(x)\ny = Reciprocal(a)".formatted(operator));
+    assertThat(model.predict(Collections.nCopies(64, -0f)))
+        .isEqualTo(Collections.nCopies(64, expected));
+  }
+
+  @Test
+  void anEmptySequenceNeedNotShowItsWidth() {
+    TinyModel model = withInput("N", "length", 2).node("y = ReduceSum<keepdims=0>(x, [1])");
+    assertThat(model.predict(List.of())).isEqualTo(List.of(0f, 0f));
+  }
+
+  @Test
+  void freeAxesThatMustDifferAreRefusedWithTheRemedy() {
+    withInput("N", "a")
+        .input("z", DataType.FLOAT, "N", "b")
+        .random("v", 30, 2)
+        .random("w", 40, 2)
+        .nodes("p = MatMul(x, v)\nq = MatMul(z, w)\ny = Add(p, q)")
+        .assertUnsupported("with its widths fixed");
   }
 
   @Test
