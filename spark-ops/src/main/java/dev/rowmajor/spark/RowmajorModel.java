@@ -9,8 +9,8 @@ import dev.rowmajor.kernels.error.KernelException;
 import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.model.Edge;
 import dev.rowmajor.kernels.tensor.Shape;
-import dev.rowmajor.spark.expression.ModelFiles;
-import dev.rowmajor.spark.expression.SavedModels;
+import dev.rowmajor.spark.files.ModelFiles;
+import dev.rowmajor.spark.files.SavedModels;
 import dev.rowmajor.spark.ml.Stages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -75,6 +75,7 @@ public final class RowmajorModel extends Transformer implements MLWritable {
             "a column for each output, or '' to leave it out; by default the outputs' names");
   }
 
+  /** A transformer that scores with a loaded model. */
   public static RowmajorModel of(Model model) {
     return of(model.content);
   }
@@ -94,10 +95,12 @@ public final class RowmajorModel extends Transformer implements MLWritable {
     return transformer;
   }
 
+  /** The reader of saved transformers, for MLlib. */
   public static MLReader<RowmajorModel> read() {
     return new Reader();
   }
 
+  /** Reads a saved transformer, with its weights. */
   public static RowmajorModel load(String path) {
     return read().load(path);
   }
@@ -107,56 +110,68 @@ public final class RowmajorModel extends Transformer implements MLWritable {
     return new Model(spark, NAME, content());
   }
 
+  /** The only input column, or a struct of the inputs. */
   public Param<String> inputCol() {
     return inputCol;
   }
 
+  /** The input columns. */
   public StringArrayParam inputCols() {
     return inputCols;
   }
 
+  /** The column for the only output, or for a struct of them all. */
   public Param<String> outputCol() {
     return outputCol;
   }
 
+  /** A column for each output, or an empty name to leave it out. */
   public StringArrayParam outputCols() {
     return outputCols;
   }
 
+  /** Sets {@link #inputCol()}. */
   public RowmajorModel setInputCol(String column) {
     set(inputCol, column);
     return this;
   }
 
+  /** Sets {@link #inputCols()}. */
   public RowmajorModel setInputCols(String[] columns) {
     set(inputCols, columns.clone());
     return this;
   }
 
+  /** Sets {@link #outputCol()}. */
   public RowmajorModel setOutputCol(String column) {
     set(outputCol, column);
     return this;
   }
 
+  /** Sets {@link #outputCols()}. */
   public RowmajorModel setOutputCols(String[] columns) {
     set(outputCols, columns.clone());
     return this;
   }
 
+  /** The value of {@link #inputCol()}, which must be set. */
   public String getInputCol() {
     return getOrDefault(inputCol);
   }
 
+  /** Those that were set, or else those that the model names. */
   public String[] getInputCols() {
     return isSet(inputCols)
         ? getOrDefault(inputCols).clone()
         : content().network().columns().toArray(String[]::new);
   }
 
+  /** The value of {@link #outputCol()}, which must be set. */
   public String getOutputCol() {
     return getOrDefault(outputCol);
   }
 
+  /** Those that were set, or else the outputs' names. */
   public String[] getOutputCols() {
     return isSet(outputCols)
         ? getOrDefault(outputCols).clone()

@@ -144,7 +144,7 @@ public final class functions {
    * A model's result: its only output, or a struct of them all.
    *
    * @param columns one for each input, or one struct of them, or several to lay end to end as the
-   *     only input; then, optionally, {@code map(lit("outputs"), lit("a,b"))}
+   *     only input; then, optionally, {@code options(Map.of("outputs", "a,b"))}
    */
   public static Column predict(String path, Column... columns) {
     return predict(lit(path), columns);

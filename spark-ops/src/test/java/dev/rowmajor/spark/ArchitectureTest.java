@@ -23,9 +23,11 @@ final class ArchitectureTest {
             "parquet",
             "execution",
             "expression",
+            "files",
             "ml",
             "executor",
             "column",
+            "tree",
             "shim")) {
       String name = "dev.rowmajor.spark." + layer;
       noClasses()

@@ -1,5 +1,6 @@
 package dev.rowmajor.spark;
 
+import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** MLlib's models give what their own {@code transform} gives. */
 final class MllibTest extends LocalSparkTest {
@@ -143,6 +145,14 @@ final class MllibTest extends LocalSparkTest {
     PipelineModel fitted = pipeline.fit(rows);
     Transformer original = fitted.stages().length == 1 ? fitted.stages()[0] : fitted;
     assertMatches(RowmajorModel.of(original), original);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 1, 2})
+  void soDoesOneThatSawOnlyOneLabel(double label) {
+    Transformer fitted =
+        logistic().fit(rows.withColumn("label", lit(label))).setRawPredictionCol("");
+    assertMatches(RowmajorModel.of(fitted), fitted);
   }
 
   @Test

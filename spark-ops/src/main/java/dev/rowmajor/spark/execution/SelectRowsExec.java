@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.execution;
 
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rdd.RDD;
@@ -66,9 +66,9 @@ public final class SelectRowsExec extends UnaryExec {
 
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
-    List<Expression> tests = Catalyst.bindAll(Scala.list(terms), child);
+    List<Expression> tests = Trees.bindAll(Scala.list(terms), child);
     List<Expression> values =
-        Catalyst.bindAll(
+        Trees.bindAll(
             Scala.list(columns).stream()
                 .map(column -> column instanceof Alias alias ? alias.child() : (Expression) column)
                 .toList(),

@@ -3,6 +3,7 @@ package dev.rowmajor.spark.execution;
 import dev.rowmajor.spark.column.ColumnBuffer;
 import dev.rowmajor.spark.column.SliceVector;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -68,18 +69,12 @@ final class SelectedBatches implements Iterator<ColumnarBatch> {
   private static Stream<Expression> nullChecksFirst(Expression condition) {
     return !condition.deterministic()
         ? Stream.of(condition)
-        : conjuncts(condition)
+        : Trees.conjuncts(condition).stream()
             .sorted(
                 Comparator.comparing(
                     term ->
                         !(term instanceof IsNotNull check
                             && check.child() instanceof BoundReference)));
-  }
-
-  private static Stream<Expression> conjuncts(Expression condition) {
-    return condition instanceof And both
-        ? Stream.concat(conjuncts(both.left()), conjuncts(both.right()))
-        : Stream.of(condition);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.rowmajor.spark.executor.Window;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -106,12 +107,12 @@ public final class TensorBatchExec extends UnaryExec {
     List<Window.Work> work = new ArrayList<>();
     for (TensorCall call : Scala.list(calls)) {
       call.routine().broadcast();
-      work.add(new Window.Work(call.routine(), Catalyst.bind(call.arguments(), child)));
+      work.add(new Window.Work(call.routine(), Trees.bind(call.arguments(), child)));
     }
     List<Attribute> kept = Scala.list(output).subList(0, output.size() - calls.size());
     return new Assignment(
         work,
-        Catalyst.bind(kept, child),
+        Trees.bind(kept, child),
         setting(Placement::fromSettings),
         setting(Settings.BAD_ROWS::get),
         counters());

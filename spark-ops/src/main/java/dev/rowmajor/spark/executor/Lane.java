@@ -54,7 +54,15 @@ final class Lane implements AutoCloseable {
       program.close();
       throw failure;
     }
-    viewOutputs();
+    boolean ready = false;
+    try {
+      viewOutputs();
+      ready = true;
+    } finally {
+      if (!ready) {
+        close();
+      }
+    }
     valuesPerRow =
         program.graph().inputs().stream().mapToInt(input -> input.type().shape().size()).toArray();
   }
@@ -137,8 +145,8 @@ final class Lane implements AutoCloseable {
     if (room() == 0 && rowCount < useful) {
       Batch outgrown = batch;
       batch = program.newBatch((int) Math.min(useful, (long) GROWTH * rowCount));
-      viewOutputs();
       outgrown.close();
+      viewOutputs();
     }
     rowCount = 0;
   }

@@ -2,7 +2,7 @@ package dev.rowmajor.spark.executor;
 
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.SparseInputs;
-import dev.rowmajor.kernels.runtime.PlanCache;
+import dev.rowmajor.kernels.runtime.OwnedCache;
 import dev.rowmajor.kernels.tensor.Shape;
 import java.io.Serializable;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.List;
  * @param sparse the call's inputs that are given as their entries alone
  */
 public record Layout(List<Shape> shapes, List<Integer> sparse) implements Serializable {
-  private static final PlanCache<Graph> SPARSE_GRAPHS = new PlanCache<>();
+  private static final OwnedCache<Graph, Graph> SPARSE_GRAPHS = new OwnedCache<>();
 
   public Graph graph(Routine routine) {
     Graph graph = routine.graph();

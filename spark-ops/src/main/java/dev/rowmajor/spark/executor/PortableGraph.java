@@ -122,7 +122,7 @@ public final class PortableGraph implements Serializable {
   }
 
   /** The bytes in a graph's constants. */
-  public static long weightBytes(Graph graph) {
+  private static long weightBytes(Graph graph) {
     return graph.values().stream()
         .filter(Constant.class::isInstance)
         .mapToLong(constant -> constant.type().bytes())

@@ -6,8 +6,6 @@ import dev.rowmajor.kernels.graph.Constant;
 import dev.rowmajor.kernels.graph.Graph;
 import dev.rowmajor.kernels.graph.Input;
 import dev.rowmajor.kernels.graph.Value;
-import dev.rowmajor.kernels.op.Attributes;
-import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.kernels.tensor.Shape;
 import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.executor.Feed;
@@ -90,12 +88,9 @@ public final class Fusion {
     }
     Value value = inline(inner).get(0).value();
     if (checks) {
-      value = new Call(Operators.RESHAPE, List.of(value), Attributes.of("shape", wanted.shape()));
+      value = Call.reshape(value, wanted.shape());
     }
-    if (casts) {
-      value = new Call(Operators.CAST, List.of(value), Attributes.of("to", wanted.element()));
-    }
-    return Optional.of(value);
+    return Optional.of(Call.cast(value, wanted.element()));
   }
 
   private static boolean implies(Shape given, Shape wanted) {

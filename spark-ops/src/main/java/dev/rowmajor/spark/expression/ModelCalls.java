@@ -13,6 +13,7 @@ import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.column.ColumnType;
 import dev.rowmajor.spark.executor.Feed;
 import dev.rowmajor.spark.executor.Routine;
+import dev.rowmajor.spark.files.ModelFiles;
 import dev.rowmajor.spark.shim.Scala;
 import java.util.ArrayList;
 import java.util.List;
@@ -182,7 +183,7 @@ final class ModelCalls {
     List<String> unknown =
         columns.stream().filter(column -> !column.shape().isFixed()).map(Argument::name).toList();
     // One too short beside one too long would shift values, and still add up to the right width.
-    // A model that joins the columns itself has always let that pass.
+    // A model that assembles the columns itself is exempt: it checks only their total width.
     if (unknown.size() > 1 && input.columns().size() != columns.size()) {
       throw invocation.error(
           "at most one column may be of unknown width, but %s are; join them with concat()"

@@ -4,6 +4,7 @@ import dev.rowmajor.kernels.op.Operator;
 import dev.rowmajor.kernels.op.Operators;
 import dev.rowmajor.spark.executor.Settings;
 import dev.rowmajor.spark.executor.Weights;
+import dev.rowmajor.spark.files.ModelFiles;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.FunctionHelp;
 import dev.rowmajor.spark.shim.Scala;

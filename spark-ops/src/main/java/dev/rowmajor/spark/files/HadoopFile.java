@@ -1,4 +1,4 @@
-package dev.rowmajor.spark.expression;
+package dev.rowmajor.spark.files;
 
 import dev.rowmajor.kernels.error.ErrorCode;
 import dev.rowmajor.kernels.error.KernelException;

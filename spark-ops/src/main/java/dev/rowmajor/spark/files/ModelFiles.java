@@ -1,4 +1,4 @@
-package dev.rowmajor.spark.expression;
+package dev.rowmajor.spark.files;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -10,7 +10,7 @@ import dev.rowmajor.kernels.format.OnnxModel;
 import dev.rowmajor.kernels.format.TensorFiles;
 import dev.rowmajor.kernels.tensor.Tensor;
 import dev.rowmajor.spark.executor.Caches;
-import dev.rowmajor.spark.expression.HadoopFile.Version;
+import dev.rowmajor.spark.files.HadoopFile.Version;
 import dev.rowmajor.spark.ml.SavedStages;
 import java.io.IOException;
 import java.util.HashMap;
@@ -80,7 +80,7 @@ public final class ModelFiles {
         file -> SavedModels.read(file.child(SavedModels.MANIFEST)));
   }
 
-  static Tensor tensor(SparkSession session, String path, Optional<String> name) {
+  public static Tensor tensor(SparkSession session, String path, Optional<String> name) {
     return load(session, path, Tensor.class, name, file -> TensorFiles.read(file, name));
   }
 

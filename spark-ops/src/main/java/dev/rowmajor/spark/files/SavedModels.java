@@ -1,4 +1,4 @@
-package dev.rowmajor.spark.expression;
+package dev.rowmajor.spark.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -16,9 +16,7 @@ import java.util.List;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/**
- * The files that a saved transformer has beside its params. docs/models.md describes the format.
- */
+/** The files that a saved transformer has beside its params. docs/mllib.md describes the format. */
 public final class SavedModels {
   static final String MANIFEST = "rowmajor.json";
 

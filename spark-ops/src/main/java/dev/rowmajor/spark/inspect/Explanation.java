@@ -16,6 +16,7 @@ import dev.rowmajor.spark.parquet.TensorScan;
 import dev.rowmajor.spark.plan.TensorBatch;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -92,7 +93,7 @@ public final class Explanation {
   private void visit(LogicalPlan node) {
     Scala.list(node.children()).forEach(this::visit);
     Scala.list(node.subqueries()).forEach(this::visit);
-    Catalyst.expressions(node)
+    Trees.expressions(node)
         .filter(TensorCall.class::isInstance)
         .forEach(call -> sections.add(describe((TensorCall) call, node)));
   }
@@ -147,7 +148,7 @@ public final class Explanation {
             .sessionState()
             .executePlan(new Project(Scala.seq(columns), input.get()), CommandExecutionMode.SKIP())
             .executedPlan();
-    return new Window.Work(call.routine(), Catalyst.bind(Scala.list(plan.output()), plan))
+    return new Window.Work(call.routine(), Trees.bind(Scala.list(plan.output()), plan))
         .firstLayout(List.of(plan.executeTake(SAMPLE_ROWS)));
   }
 

@@ -39,8 +39,15 @@ final class Predictors {
     Name x = columns.read(stage.getFeaturesCol(), stage.numFeatures());
     Name margins =
         layer(model, x, matrix(stage.coefficientMatrix()), true, stage.interceptVector().toArray());
-    if (stage.interceptVector().size() == stage.numClasses()) {
-      classify(stage, columns, margins);
+    if (stage.numClasses() > 2 || stage.getFamily().equalsIgnoreCase("multinomial")) {
+      // A model that saw one label has an infinite intercept, and is certain of that label.
+      boolean certain =
+          Arrays.stream(stage.interceptVector().toArray()).anyMatch(Double::isInfinite);
+      classify(
+          stage,
+          columns,
+          margins,
+          certain ? model.node("Min", margins, number(model, Double.MAX_VALUE)) : margins);
       return;
     }
     Name raw = model.node("Concat", LAST_AXIS, model.node("Neg", margins), margins);
@@ -49,7 +56,7 @@ final class Predictors {
             "Greater",
             margins,
             number(model, Math.log(stage.getThreshold() / (1 - stage.getThreshold()))));
-    write(stage, columns, raw, model.node("Sigmoid", raw), positive);
+    write(stage, columns, 2, raw, model.node("Sigmoid", raw), positive);
   }
 
   static void perceptron(MultilayerPerceptronClassificationModel stage, Columns columns) {
@@ -70,13 +77,13 @@ final class Predictors {
               false,
               Arrays.copyOfRange(all, end, start));
     }
-    classify(stage, columns, x);
+    classify(stage, columns, x, x);
   }
 
   private static void classify(
-      ProbabilisticClassificationModel<?, ?> stage, Columns columns, Name raw) {
+      ProbabilisticClassificationModel<?, ?> stage, Columns columns, Name raw, Name logits) {
     OnnxBuilder model = columns.model;
-    Name probability = model.node("Softmax", raw);
+    Name probability = model.node("Softmax", logits);
     Name merit = raw;
     if (stage.isDefined(stage.thresholds())) {
       // MLlib passes over the NaN of a class whose probability and threshold are both 0.
@@ -85,17 +92,24 @@ final class Predictors {
           model.node(
               "Where", model.node("IsNaN", ratio), number(model, Double.NEGATIVE_INFINITY), ratio);
     }
-    write(stage, columns, raw, probability, model.node("ArgMax", LAST_AXIS, merit));
+    write(
+        stage,
+        columns,
+        stage.numClasses(),
+        raw,
+        probability,
+        model.node("ArgMax", LAST_AXIS, merit));
   }
 
   private static void write(
       ProbabilisticClassificationModel<?, ?> stage,
       Columns columns,
+      int classCount,
       Name raw,
       Name probability,
       Name label) {
-    columns.write(stage.getRawPredictionCol(), raw, stage.numClasses());
-    columns.write(stage.getProbabilityCol(), probability, stage.numClasses());
+    columns.write(stage.getRawPredictionCol(), raw, classCount);
+    columns.write(stage.getProbabilityCol(), probability, classCount);
     columns.writeScalar(stage.getPredictionCol(), columns.model.toDouble(label));
   }
 

@@ -1,4 +1,4 @@
-/** Translates MLlib's fitted models, and reads and writes their directories. */
+/** Translates MLlib's fitted models, and reads their directories. */
 @NullMarked
 package dev.rowmajor.spark.ml;
 

@@ -223,7 +223,7 @@ final class Chunk extends InputStream {
             Math.min(
                 Integer.MAX_VALUE - Runs.SLACK_BYTES,
                 Math.min(held + left, (long) count + file.readAheadBytes()));
-    byte[] target = size > buffer.length ? new byte[Leaves.roomFor(size)] : buffer;
+    byte[] target = size > buffer.length ? new byte[Page.roomFor(size)] : buffer;
     System.arraycopy(buffer, position, target, 0, held);
     buffer = target;
     file.read(next, buffer, held, size - held);

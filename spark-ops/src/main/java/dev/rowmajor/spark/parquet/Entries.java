@@ -157,7 +157,7 @@ final class Entries {
         continue;
       }
       if (starts.length - rows <= runs.count) {
-        starts = Arrays.copyOf(starts, Leaves.roomFor(2L * rows + runs.count + 1));
+        starts = Arrays.copyOf(starts, Page.roomFor(2L * rows + runs.count + 1));
       }
       Page.require(!runs.repeats || runs.value() == 0, "a repetition level is too high");
       for (int done = 0; done < runs.count; done += Long.SIZE) {
@@ -195,7 +195,7 @@ final class Entries {
       }
     }
     if (gapCount > 0 && shortfalls.length < entryCount) {
-      shortfalls = Arrays.copyOf(shortfalls, Leaves.roomFor(entryCount));
+      shortfalls = Arrays.copyOf(shortfalls, Page.roomFor(entryCount));
     }
     hasNullValues = false;
     for (int index = 0, row = 0; leaf.repeated() && index < gapCount; index++) {
@@ -212,10 +212,10 @@ final class Entries {
 
   private void addGap(int entry, int shortfall) {
     if (gapCount == gaps.length) {
-      gaps = Arrays.copyOf(gaps, Leaves.roomFor(2L * gapCount));
+      gaps = Arrays.copyOf(gaps, Page.roomFor(2L * gapCount));
     }
     if (entry >= shortfalls.length) {
-      shortfalls = Arrays.copyOf(shortfalls, Leaves.roomFor(entryCount));
+      shortfalls = Arrays.copyOf(shortfalls, Page.roomFor(entryCount));
     }
     gaps[gapCount++] = entry;
     shortfalls[entry] = (byte) shortfall;
@@ -279,7 +279,7 @@ final class Entries {
     if (size + Runs.SLACK_BYTES <= array.length) {
       return array;
     }
-    byte[] larger = new byte[Leaves.roomFor(size + Runs.SLACK_BYTES)];
+    byte[] larger = new byte[Page.roomFor(size + Runs.SLACK_BYTES)];
     System.arraycopy(array, 0, larger, 0, kept);
     return larger;
   }

@@ -65,17 +65,6 @@ final class Leaves {
     return leaves.size() == fields.length ? Optional.of(leaves) : Optional.empty();
   }
 
-  /**
-   * A length for a buffer that must hold this much, with room for a later page that is a little
-   * larger.
-   */
-  static int roomFor(long size) {
-    Page.require(
-        size >= 0 && size <= Integer.MAX_VALUE - Runs.SLACK_BYTES,
-        "it is larger than an array can be");
-    return (int) Math.min(Integer.MAX_VALUE - Runs.SLACK_BYTES, size + size / 8);
-  }
-
   private static Optional<Leaf> leaf(MessageType schema, List<String> parent, StructField column) {
     String[] outer = parent.toArray(String[]::new);
     Type stored =

@@ -17,6 +17,17 @@ record Page(
     int definitions,
     int values,
     int end) {
+  /**
+   * A length for a buffer that must hold this much, with room for a later page that is a little
+   * larger.
+   */
+  static int roomFor(long size) {
+    require(
+        size >= 0 && size <= Integer.MAX_VALUE - Runs.SLACK_BYTES,
+        "it is larger than an array can be");
+    return (int) Math.min(Integer.MAX_VALUE - Runs.SLACK_BYTES, size + size / 8);
+  }
+
   static void require(boolean holds, String problem) {
     if (!holds) {
       throw new ParquetDecodingException(problem);

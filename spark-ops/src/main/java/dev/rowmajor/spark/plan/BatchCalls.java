@@ -3,8 +3,8 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.executor.Settings;
 import dev.rowmajor.spark.expression.Fusion;
 import dev.rowmajor.spark.expression.TensorCall;
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -34,17 +34,17 @@ final class BatchCalls extends Rule<LogicalPlan> {
       return plan;
     }
     LogicalPlan guarded =
-        Catalyst.mapUp(Catalyst.mapUp(plan, CommonExpressions::inline), DistinctFilters::restore);
-    LogicalPlan keyed = Catalyst.mapUp(guarded, SortKeys::precompute);
+        Trees.mapUp(Trees.mapUp(plan, CommonExpressions::inline), DistinctFilters::restore);
+    LogicalPlan keyed = Trees.mapUp(guarded, SortKeys::precompute);
     return Settings.BATCHING.get() ? batchAll(keyed) : fuse(keyed, /* absorbCalls= */ false);
   }
 
   private static LogicalPlan batchAll(LogicalPlan plan) {
     Calls calls = new Calls(plan);
     LogicalPlan extracted =
-        new Extraction(calls).exactly(Catalyst.mapUp(plan, BatchCalls::limitFirst));
+        new Extraction(calls).exactly(Trees.mapUp(plan, BatchCalls::limitFirst));
     LogicalPlan batched =
-        calls.anyScheduled() ? Catalyst.mapUp(prune(extracted), node -> batch(node, calls)) : plan;
+        calls.anyScheduled() ? Trees.mapUp(prune(extracted), node -> batch(node, calls)) : plan;
     return fuse(batched, /* absorbCalls= */ true);
   }
 
@@ -53,15 +53,14 @@ final class BatchCalls extends Rule<LogicalPlan> {
     if (!(plan instanceof GlobalLimit global
         && global.child() instanceof LocalLimit local
         && local.child() instanceof Project project
-        && Scala.list(project.expressions()).stream().anyMatch(Calls::in))) {
+        && Calls.at(project))) {
       return plan;
     }
-    LogicalPlan limited = Catalyst.withChild(local, project.child());
+    LogicalPlan limited = Trees.withChild(local, project.child());
     // Spark finds the first rows without a full sort only if nothing parts the two.
     return project.child() instanceof Sort
-        ? Catalyst.withChild(project, Catalyst.withChild(global, limited))
-        : Catalyst.withChild(
-            global, Catalyst.withChild(local, Catalyst.withChild(project, limited)));
+        ? Trees.withChild(project, Trees.withChild(global, limited))
+        : Trees.withChild(global, Trees.withChild(local, Trees.withChild(project, limited)));
   }
 
   private static LogicalPlan prune(LogicalPlan plan) {
@@ -97,12 +96,12 @@ final class BatchCalls extends Rule<LogicalPlan> {
     return new TensorBatch(
         Scala.seq(scheduled),
         Scala.seq(Scala.list(project.output())),
-        Catalyst.select(read, project.child()));
+        Trees.select(read, project.child()));
   }
 
   /** A call that runs a row at a time gains from fusion too, and sheds its literals from tasks. */
   private static LogicalPlan fuse(LogicalPlan plan, boolean absorbCalls) {
-    return Catalyst.mapUp(
+    return Trees.mapUp(
         plan,
         node ->
             node instanceof TensorBatch

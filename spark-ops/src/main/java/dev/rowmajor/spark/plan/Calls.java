@@ -23,7 +23,12 @@ final class Calls {
   }
 
   static boolean in(LogicalPlan plan) {
-    return plan.exists(node -> Scala.list(node.expressions()).stream().anyMatch(Calls::in));
+    return plan.exists(Calls::at);
+  }
+
+  /** Whether this node itself has a call. */
+  static boolean at(LogicalPlan node) {
+    return Scala.list(node.expressions()).stream().anyMatch(Calls::in);
   }
 
   static boolean in(Expression expression) {

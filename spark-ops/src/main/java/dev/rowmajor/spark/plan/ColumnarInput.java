@@ -3,8 +3,8 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.column.ColumnBuffer;
 import dev.rowmajor.spark.execution.SelectRowsExec;
 import dev.rowmajor.spark.parquet.TensorScan;
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Size;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -47,10 +46,7 @@ final class ColumnarInput {
   private ColumnarInput() {}
 
   static Optional<SparkPlan> of(TensorBatch node) {
-    LogicalPlan leaf = node.child();
-    while (leaf instanceof Project || leaf instanceof Filter) {
-      leaf = leaf.children().head();
-    }
+    LogicalPlan leaf = Trees.source(node.child());
     // A table format that builds on Parquet may have a strategy of its own.
     if (!(leaf instanceof LogicalRelation table
         && table.relation() instanceof HadoopFsRelation relation
@@ -100,7 +96,7 @@ final class ColumnarInput {
                 type -> type instanceof AtomicType && ColumnBuffer.of(List.of(type)).isPresent());
     boolean safe =
         Stream.concat(terms.stream(), columns.stream().map(Expression.class::cast))
-            .flatMap(Catalyst::tree)
+            .flatMap(Trees::tree)
             .allMatch(ColumnarInput::takesViews);
     return cheap && safe
         ? Optional.of(new SelectRowsExec(Scala.seq(terms), Scala.seq(columns), input))

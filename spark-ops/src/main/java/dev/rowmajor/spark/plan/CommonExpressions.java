@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.plan;
 
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,7 +58,7 @@ final class CommonExpressions {
                         && node instanceof Project
                         && common.containsKey(column.exprId())
                     ? common.get(column.exprId())
-                    : Catalyst.substitute(root, values));
-    return Catalyst.withChild(inlined, new Project(Scala.seq(List.copyOf(kept)), below.child()));
+                    : Trees.substitute(root, values));
+    return Trees.withChild(inlined, new Project(Scala.seq(List.copyOf(kept)), below.child()));
   }
 }

@@ -2,6 +2,7 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +53,9 @@ final class DistinctFilters {
         Scala.list(expand.projections()).stream()
             .map(copy -> Scala.<Expression>seq(filters.guard(Scala.list(copy))))
             .toList();
-    return Catalyst.withChild(
+    return Trees.withChild(
         outer,
-        Catalyst.withChild(
+        Trees.withChild(
             inner, Catalyst.<LogicalPlan>replace(expand, /* field= */ 0, Scala.seq(copies))));
   }
 
@@ -66,7 +67,7 @@ final class DistinctFilters {
       if (result instanceof Alias alias
           && alias.child() instanceof AggregateExpression aggregate
           && aggregate.aggregateFunction() instanceof Max max) {
-        values.put(alias.exprId(), Catalyst.substitute(max.child(), values));
+        values.put(alias.exprId(), Trees.substitute(max.child(), values));
       }
     }
     return IntStream.range(0, copy.size())
@@ -79,7 +80,7 @@ final class DistinctFilters {
       return value;
     }
     List<Expression> filters =
-        Stream.concat(Catalyst.expressions(inner), Catalyst.expressions(outer))
+        Stream.concat(Trees.expressions(inner), Trees.expressions(outer))
             .filter(
                 user -> user instanceof AggregateExpression && user.references().contains(column))
             .map(user -> ((AggregateExpression) user).filter())
@@ -87,7 +88,7 @@ final class DistinctFilters {
                 filter ->
                     filter.isEmpty()
                         ? Literal.TrueLiteral()
-                        : Catalyst.substitute(filter.get(), values))
+                        : Trees.substitute(filter.get(), values))
             .toList();
     boolean unguarded = filters.stream().anyMatch(Expression::foldable);
     Expression needed = filters.stream().reduce(Or::new).orElse(Literal.TrueLiteral());

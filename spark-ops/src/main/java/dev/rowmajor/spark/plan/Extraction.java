@@ -2,6 +2,7 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -50,7 +51,7 @@ final class Extraction {
 
   /** The plan rebuilt, with its own columns and no others. */
   LogicalPlan exactly(LogicalPlan plan) {
-    return Catalyst.select(Scala.list(plan.output()), visit(plan, Set.of()).finish());
+    return Trees.select(Scala.list(plan.output()), visit(plan, Set.of()).finish());
   }
 
   private Frontier visit(LogicalPlan node, Set<Expression> filesAbove) {
@@ -61,8 +62,8 @@ final class Extraction {
       return new Frontier(calls, node, filesAbove);
     }
     Set<Expression> files = new LinkedHashSet<>(filesAbove);
-    Catalyst.expressions(node).filter(Guards::readsCurrentFile).forEach(files::add);
-    boolean transparent = narrow || TRANSPARENT.stream().anyMatch(kind -> kind.isInstance(node));
+    Trees.expressions(node).filter(Guards::readsCurrentFile).forEach(files::add);
+    boolean transparent = narrow || Trees.isAny(node, TRANSPARENT);
     if (transparent) {
       Frontier frontier = visit(node.children().head(), files);
       add(frontier, node);
@@ -70,7 +71,7 @@ final class Extraction {
     } else if (node instanceof Aggregate aggregate
         && aggregate.child() instanceof Expand expand
         && files.isEmpty()
-        && Catalyst.expressions(expand).noneMatch(Guards::readsCurrentFile)) {
+        && Trees.expressions(expand).noneMatch(Guards::readsCurrentFile)) {
       return Aggregates.rebuild(aggregate, expand, visit(expand.child(), files));
     } else if (node instanceof Aggregate aggregate) {
       return Aggregates.rebuild(aggregate, visit(aggregate.child(), files));

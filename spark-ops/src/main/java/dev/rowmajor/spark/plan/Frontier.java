@@ -3,6 +3,7 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -53,7 +54,7 @@ final class Frontier {
 
   /** Puts on top an operator that passes its input's columns through. */
   void push(LogicalPlan step) {
-    plan = Catalyst.withChild(step, finish());
+    plan = Trees.withChild(step, finish());
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.expression.EdgeExpression;
 import dev.rowmajor.spark.expression.TensorCall;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.ArrayJoin;
@@ -88,11 +89,10 @@ final class Guards {
     if (parent instanceof HigherOrderFunction function) {
       return function.arguments().size();
     }
-    if (ONLY_FIRST.stream().anyMatch(kind -> kind.isInstance(parent))) {
+    if (Trees.isAny(parent, ONLY_FIRST)) {
       return 1;
     }
-    boolean all =
-        !(parent instanceof TryEval) && ALL.stream().anyMatch(kind -> kind.isInstance(parent));
+    boolean all = !(parent instanceof TryEval) && Trees.isAny(parent, ALL);
     return all ? parent.children().size() : 0;
   }
 

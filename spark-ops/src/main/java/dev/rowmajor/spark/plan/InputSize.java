@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.plan;
 
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,7 +45,7 @@ record InputSize(long partitions, double rows) {
     LogicalPlan node = plan;
     while (node instanceof Project || node instanceof Filter || node instanceof TensorBatch) {
       if (node instanceof Filter filter) {
-        filters.addAll(Catalyst.conjuncts(filter.condition()));
+        filters.addAll(Trees.conjuncts(filter.condition()));
       }
       node = node.children().head();
     }
@@ -58,7 +58,7 @@ record InputSize(long partitions, double rows) {
       filters.removeIf(
           filter ->
               !Predicates.prunesPartitions(table, filter)
-                  || Catalyst.tree(filter).anyMatch(PlanExpression.class::isInstance));
+                  || Trees.tree(filter).anyMatch(PlanExpression.class::isInstance));
       List<FileStatus> files = list(relation, filters);
       return files.isEmpty() || files.size() >= slots
           ? Optional.empty()

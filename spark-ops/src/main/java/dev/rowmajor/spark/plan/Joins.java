@@ -3,6 +3,7 @@ package dev.rowmajor.spark.plan;
 import dev.rowmajor.spark.expression.TensorCall;
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +31,7 @@ final class Joins {
 
   static Frontier rebuild(Join join, Frontier left, Frontier right) {
     List<Expression> terms =
-        join.condition().isEmpty() ? List.of() : Catalyst.conjuncts(join.condition().get());
+        join.condition().isEmpty() ? List.of() : Trees.conjuncts(join.condition().get());
     List<Expression> kept = new ArrayList<>();
     List<Expression> lifted = new ArrayList<>();
     boolean afterMatch = false;

@@ -2,6 +2,7 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -22,7 +23,7 @@ final class KeepDynamicPruning extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     return plan.exists(TensorBatch.class::isInstance)
-        ? Catalyst.mapUp(plan, KeepDynamicPruning::update)
+        ? Trees.mapUp(plan, KeepDynamicPruning::update)
         : plan;
   }
 
@@ -42,7 +43,7 @@ final class KeepDynamicPruning extends Rule<LogicalPlan> {
   }
 
   private static LogicalPlan update(LogicalPlan pruned, LogicalPlan other, List<Expression> keys) {
-    return Catalyst.mapUp(
+    return Trees.mapUp(
         pruned,
         node ->
             node instanceof Filter ? node.mapExpressions(term -> update(term, other, keys)) : node);

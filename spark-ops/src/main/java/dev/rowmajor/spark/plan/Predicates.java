@@ -1,7 +1,7 @@
 package dev.rowmajor.spark.plan;
 
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -23,7 +23,6 @@ import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.StringPredicate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
@@ -55,14 +54,11 @@ final class Predicates {
     if (!Calls.in(filter.condition())) {
       return List.of(filter.condition());
     }
-    LogicalPlan source = filter.child();
-    while (source instanceof Project || source instanceof Filter) {
-      source = source.children().head();
-    }
+    LogicalPlan source = Trees.source(filter.child());
     List<Expression> plain = new ArrayList<>();
     List<Expression> ordered = new ArrayList<>();
     boolean movable = true;
-    for (Expression term : Catalyst.conjuncts(filter.condition())) {
+    for (Expression term : Trees.conjuncts(filter.condition())) {
       movable &= term.deterministic();
       boolean unguarded = ordered.isEmpty() || cannotFail(term) || prunesPartitions(source, term);
       (movable && !Calls.in(term) && unguarded ? plain : ordered).add(term);
@@ -74,12 +70,12 @@ final class Predicates {
 
   /** Whether a term cannot throw on any row, so that no earlier term can be its guard. */
   private static boolean cannotFail(Expression term) {
-    return Catalyst.tree(term)
+    return Trees.tree(term)
         .allMatch(
             node ->
                 node instanceof Cast cast
                     ? Cast.canUpCast(cast.child().dataType(), cast.dataType())
-                    : HARMLESS.stream().anyMatch(kind -> kind.isInstance(node)));
+                    : Trees.isAny(node, HARMLESS));
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.rowmajor.spark.plan;
 
 import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -21,20 +22,20 @@ final class SortKeys {
   private SortKeys() {}
 
   static LogicalPlan precompute(LogicalPlan node) {
-    if (node instanceof Sort sort && Scala.list(sort.expressions()).stream().anyMatch(Calls::in)) {
+    if (node instanceof Sort sort && Calls.at(sort)) {
       List<Attribute> output = Scala.list(sort.output());
       List<NamedExpression> columns = new ArrayList<>(output);
       LogicalPlan sorted =
           sort.mapExpressions(order -> order.mapChildren(key -> column(key, columns)));
-      return Catalyst.select(
-          output, Catalyst.withChild(sorted, new Project(Scala.seq(columns), sort.child())));
+      return Trees.select(
+          output, Trees.withChild(sorted, new Project(Scala.seq(columns), sort.child())));
     }
     // Spark finds the first rows without a full sort through one projection, but not through two.
     if (node instanceof Project
         && node.children().head() instanceof Project inner
         && inner.child() instanceof Sort sort
         && Scala.list(inner.projectList()).stream().allMatch(Attribute.class::isInstance)) {
-      return Catalyst.withChild(node, sort);
+      return Trees.withChild(node, sort);
     }
     return node;
   }

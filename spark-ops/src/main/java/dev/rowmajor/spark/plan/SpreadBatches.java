@@ -7,8 +7,8 @@ import dev.rowmajor.kernels.op.MatrixProduct;
 import dev.rowmajor.kernels.tensor.TensorType;
 import dev.rowmajor.spark.executor.Placement;
 import dev.rowmajor.spark.executor.Settings;
-import dev.rowmajor.spark.shim.Catalyst;
 import dev.rowmajor.spark.shim.Scala;
+import dev.rowmajor.spark.tree.Trees;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkContext;
@@ -90,15 +90,11 @@ final class SpreadBatches extends Rule<LogicalPlan> {
     if (node instanceof V1WriteCommand write) {
       return write.bucketSpec().isEmpty();
     }
-    return isAny(node, INDIFFERENT_OPERATORS)
+    return Trees.isAny(node, INDIFFERENT_OPERATORS)
         && Scala.list(node.expressions()).stream().allMatch(Expression::deterministic)
-        && Catalyst.expressions(node)
+        && Trees.expressions(node)
             .filter(AggregateFunction.class::isInstance)
-            .allMatch(function -> isAny(function, INDIFFERENT_AGGREGATES));
-  }
-
-  private static boolean isAny(Object node, List<Class<?>> kinds) {
-    return kinds.stream().anyMatch(kind -> kind.isInstance(node));
+            .allMatch(function -> Trees.isAny(function, INDIFFERENT_AGGREGATES));
   }
 
   private static LogicalPlan spread(TensorBatch batch) {
@@ -127,7 +123,7 @@ final class SpreadBatches extends Rule<LogicalPlan> {
     double idleShare = 1 - (double) size.get().partitions() / slots;
     double savedPerRow = operations * idleShare - shuffleCost;
     return savedPerRow * size.get().rows() > OPERATIONS_PER_STAGE
-        ? Catalyst.withChild(batch, new Repartition(slots, true, batch.child()))
+        ? Trees.withChild(batch, new Repartition(slots, true, batch.child()))
         : batch;
   }
 

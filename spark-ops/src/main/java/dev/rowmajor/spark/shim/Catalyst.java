@@ -2,27 +2,18 @@ package dev.rowmajor.spark.shim;
 
 import dev.rowmajor.kernels.error.KernelException;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.unsafe.Platform;
 import scala.Option;
 
@@ -69,23 +60,6 @@ public final class Catalyst {
     return session.withActive(action::get);
   }
 
-  /** Where an operator's rows have some of its attributes. */
-  public static List<BoundReference> bind(List<? extends Expression> attributes, SparkPlan input) {
-    List<ExprId> ids = Scala.list(input.output()).stream().map(Attribute::exprId).toList();
-    return attributes.stream()
-        .map(Attribute.class::cast)
-        .map(column -> new BoundReference(ids.indexOf(column.exprId()), column.dataType(), true))
-        .toList();
-  }
-
-  /** Expressions for evaluation on an operator's rows. */
-  public static List<Expression> bindAll(List<Expression> expressions, SparkPlan input) {
-    Map<ExprId, BoundReference> places = new HashMap<>();
-    List<Attribute> columns = Scala.list(input.output());
-    bind(columns, input).forEach(place -> places.put(columns.get(place.ordinal()).exprId(), place));
-    return expressions.stream().map(expression -> substitute(expression, places)).toList();
-  }
-
   public static Alias alias(Expression value, String name) {
     return new Alias(
         value,
@@ -107,52 +81,11 @@ public final class Catalyst {
         Scala.seq(List.of()));
   }
 
-  public static LogicalPlan withChild(LogicalPlan plan, LogicalPlan child) {
-    return plan.withNewChildren(Scala.seq(List.of(child)));
-  }
-
   /** A node with another value for one of its fields, whose number differs between releases. */
   public static <T extends TreeNode<T>> T replace(T node, int field, Object value) {
     Object[] fields = new Object[node.productArity()];
     Arrays.setAll(fields, index -> index == field ? value : node.productElement(index));
     return node.makeCopy(fields);
-  }
-
-  /** A plan with exactly these of its columns. */
-  public static LogicalPlan select(List<Attribute> columns, LogicalPlan plan) {
-    List<ExprId> present = Scala.list(plan.output()).stream().map(Attribute::exprId).toList();
-    return present.equals(columns.stream().map(Attribute::exprId).toList())
-        ? plan
-        : new Project(Scala.seq(columns), plan);
-  }
-
-  /** Applies a rule to every node, children first. */
-  public static LogicalPlan mapUp(LogicalPlan plan, UnaryOperator<LogicalPlan> rule) {
-    return rule.apply(plan.mapChildren(child -> mapUp(child, rule)));
-  }
-
-  /** The terms of a conjunction, in the order that they are evaluated. */
-  public static List<Expression> conjuncts(Expression condition) {
-    return condition instanceof And and
-        ? Stream.concat(conjuncts(and.left()).stream(), conjuncts(and.right()).stream()).toList()
-        : List.of(condition);
-  }
-
-  /** An expression with other values in place of some columns. */
-  public static Expression substitute(Expression root, Map<ExprId, ? extends Expression> values) {
-    Expression value = root instanceof Attribute column ? values.get(column.exprId()) : null;
-    return value == null ? root.mapChildren(child -> substitute(child, values)) : value;
-  }
-
-  /** An expression and all below it, parents first. */
-  public static Stream<Expression> tree(Expression root) {
-    return Stream.concat(
-        Stream.of(root), Scala.list(root.children()).stream().flatMap(Catalyst::tree));
-  }
-
-  /** The expressions of one plan node and all below them. */
-  public static Stream<Expression> expressions(LogicalPlan node) {
-    return Scala.list(node.expressions()).stream().flatMap(Catalyst::tree);
   }
 
   private static boolean isSpark3() {

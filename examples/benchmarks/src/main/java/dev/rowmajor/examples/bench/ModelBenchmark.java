@@ -66,13 +66,8 @@ public final class ModelBenchmark {
     Graph graph = OnnxFiles.read(DataFile.of(file)).network().graph();
     List<Shape> shapes =
         graph.inputs().stream().map(input -> input.shape().fill(axis -> entry.length)).toList();
-    RunOptions options = RunOptions.on(DeviceChoice.CPU);
     try (Program program =
-            Dispatcher.shared()
-                .open(
-                    graph,
-                    shapes,
-                    Boolean.getBoolean("profile") ? options.withProfile() : options);
+            Dispatcher.shared().open(graph, shapes, RunOptions.on(DeviceChoice.CPU));
         Batch batch =
             program.newBatch(Math.min(program.preferredRows(), Collections.max(entry.peerRows)));
         OrtSession session = OrtScorer.session(file)) {
@@ -102,12 +97,6 @@ public final class ModelBenchmark {
             });
       }
       print(entry, time(turns));
-      batch
-          .await()
-          .kernelNanos()
-          .forEach(
-              (kernel, nanos) ->
-                  System.out.println("  " + nanos / batch.capacityRows() + " ns  " + kernel));
     }
   }
 

@@ -4,6 +4,7 @@ import dev.rowmajor.spark.Model;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Parquet to scores, for some rows and for ten times as many in as many files. */
 public final class ScalingBenchmark {
@@ -31,36 +32,21 @@ public final class ScalingBenchmark {
   }
 
   private static void compare(Model model, Table small, Table large) {
-    Timings few = new Timings();
-    Timings many = new Timings();
-    for (int round = -Race.WARM_ROUNDS; round < Race.ROUNDS; round++) {
-      double fewSeconds = seconds(model, small);
-      double manySeconds = seconds(model, large);
-      if (round >= 0) {
-        few.add(fewSeconds);
-        many.add(manySeconds);
-      }
-    }
+    List<Runnable> turns =
+        Stream.of(small, large)
+            .map(table -> Race.saving(() -> table.read().select(model.predict(table.features()))))
+            .toList();
+    List<Timings> runsPerMillisecond = Race.rates(1, turns, Race.WARM_ROUNDS, Race.ROUNDS);
+    Timings few = runsPerMillisecond.get(0);
+    Timings many = runsPerMillisecond.get(1);
     System.out.printf(
         Locale.ROOT,
         "%-10s%,12d%10.2f%10.2f%7.2f%7.0f%%%n",
         small.workload().name(),
         small.rows(),
-        few.median(),
-        many.median(),
-        many.median() / few.median(),
+        1e-3 / few.median(),
+        1e-3 / many.median(),
+        few.median() / many.median(),
         Math.max(few.spreadPercent(), many.spreadPercent()));
-  }
-
-  private static double seconds(Model model, Table table) {
-    long start = System.nanoTime();
-    table
-        .read()
-        .select(model.predict(table.features()))
-        .write()
-        .format("noop")
-        .mode("append")
-        .save();
-    return (System.nanoTime() - start) / 1e9;
   }
 }
