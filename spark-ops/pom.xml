@@ -167,7 +167,7 @@
         <executions>
           <execution>
             <id>older-jna</id>
-            <phase>pre-integration-test</phase>
+            <phase>prepare-package</phase>
             <goals>
               <goal>copy</goal>
             </goals>
