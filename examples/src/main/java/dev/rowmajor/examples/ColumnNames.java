@@ -31,6 +31,12 @@ final class ColumnNames {
     return functions.col(quote(name));
   }
 
+  static String listed(List<String> names) {
+    return names.stream()
+        .limit(MAX_LISTED)
+        .collect(joining(", ", "[", names.size() > MAX_LISTED ? ", ...]" : "]"));
+  }
+
   /** The column of this name, in any letter case. */
   Optional<String> find(String name) {
     return Stream.concat(
@@ -63,13 +69,9 @@ final class ColumnNames {
    * ones.
    */
   Mistake missing(String problem, String remedy) {
-    String listed =
-        all.stream()
-            .limit(MAX_LISTED)
-            .collect(joining(", ", "[", all.size() > MAX_LISTED ? ", ...]" : "]"));
     return new Mistake(
         "%s. Its columns are %s.%s%s"
-            .formatted(problem, listed, source.is(Format.CSV) ? headerRemedy() : "", remedy));
+            .formatted(problem, listed(all), source.is(Format.CSV) ? headerRemedy() : "", remedy));
   }
 
   private String headerRemedy() {
@@ -77,7 +79,8 @@ final class ColumnNames {
     if (header.contains("\0") || header.contains("\uFFFD")) {
       return " The file is not UTF-8: pass its encoding, as in --option encoding=UTF-16 --option multiLine=true.";
     }
-    String title = " If a title is above the header, pass --skip-lines with its number of lines.";
+    String title =
+        " If a title is above the header, pass --skip-lines with its number of lines; if there is no header, --option header=false.";
     return Stream.of(";", "\t", "|")
         .filter(header::contains)
         .findFirst()

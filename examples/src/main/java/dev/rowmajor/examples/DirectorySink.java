@@ -1,9 +1,13 @@
 package dev.rowmajor.examples;
 
+import static org.apache.spark.sql.functions.lit;
+
 import java.io.IOException;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
@@ -54,12 +58,18 @@ final class DirectorySink implements Sink {
 
   @Override
   public Dataset<Row> read(Dataset<Row> scored) {
+    // JSON is shown as its text, since Spark writes maps that it cannot read back.
+    Dataset<Row> shape =
+        format == Format.JSON
+            ? scored.select(
+                Stream.of(scored.columns()).map(name -> lit("").as(name)).toArray(Column[]::new))
+            : scored;
     // A path that is read is a pattern, unlike one that is written.
     return scored
         .sparkSession()
         .read()
         .format(format.toString())
-        .schema(scored.schema())
+        .schema(shape.schema())
         .load(directory.toString().replaceAll("[\\\\\\[\\]{}*?]", "\\\\$0"));
   }
 }

@@ -1,6 +1,7 @@
 package dev.rowmajor.examples;
 
 import dev.rowmajor.spark.Model;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -13,10 +14,20 @@ import org.apache.spark.sql.types.UserDefinedType;
 final class Features {
   private Features() {}
 
-  static Column[] choose(Model model, Source source, List<String> given) {
+  static Column[] choose(Model model, Source source, JobOptions options) {
     ColumnNames names = new ColumnNames(source);
     List<String> chosen =
-        given.isEmpty() ? infer(model, source, names) : names.resolve(given, "--columns");
+        options.columns.isEmpty()
+            ? infer(model, source, names)
+            : options.columns.stream()
+                .flatMap(
+                    pattern -> {
+                      List<String> matches = names.resolve(List.of(pattern), "--columns");
+                      return source.is(Format.JSON) && options.schema == null
+                          ? byNumber(pattern, matches)
+                          : matches.stream();
+                    })
+                .toList();
     List<Model.Port> inputs = model.inputs();
     return IntStream.range(0, chosen.size())
         .mapToObj(
@@ -27,6 +38,17 @@ final class Features {
                     inputs.get(Math.min(index, inputs.size() - 1)),
                     chosen.size() == inputs.size()))
         .toArray(Column[]::new);
+  }
+
+  /** Spark sorts the names of JSON objects as text, which puts p10 before p2. */
+  private static Stream<String> byNumber(String pattern, List<String> names) {
+    if (names.stream().map(name -> name.replaceFirst("\\d+(?=\\D*$)", "0")).distinct().count()
+        > 1) {
+      throw new Mistake(
+          "JSON gives no order to %s, which '%s' stands for; list them one by one, or pass --schema"
+              .formatted(ColumnNames.listed(names), pattern));
+    }
+    return names.stream().sorted(Comparator.comparingInt(String::length));
   }
 
   private static List<String> infer(Model model, Source source, ColumnNames names) {

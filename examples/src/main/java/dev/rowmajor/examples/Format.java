@@ -28,13 +28,14 @@ enum Format {
   }
 
   /** Those under which Spark drops no column and turns nothing malformed into a null. */
-  Map<String, String> readerOptions() {
+  Map<String, String> readerOptions(String fileName) {
     return switch (this) {
       case PARQUET, ORC -> Map.of("mergeSchema", "true");
       case JSON -> Map.of("mode", "FAILFAST");
       case CSV ->
           Map.of(
               "mode", "FAILFAST",
+              "delimiter", fileName.matches("(?i).*\\.tsv(\\.\\w+)?") ? "\t" : ",",
               "header", "true",
               "escape", "\"",
               "ignoreLeadingWhiteSpace", "true",

@@ -1,5 +1,6 @@
 package dev.rowmajor.examples;
 
+import dev.rowmajor.spark.files.ModelFiles;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -17,12 +18,13 @@ final class Inputs {
 
   Inputs(JobOptions options, Source source) throws IOException {
     hadoop = source.rows().sparkSession().sparkContext().hadoopConfiguration();
-    places.add(real(new Path(options.model)));
-    if (options.input.path != null) {
-      places.add(real(new Path(options.input.path)));
-    }
-    for (String file : source.rows().inputFiles()) {
-      places.add(real(new Path(URI.create(file))));
+    List<Path> read = new ArrayList<>(source.places());
+    read.add(new Path(options.model));
+    read.addAll(ModelFiles.filesOf(source.rows().sparkSession(), options.model));
+    // A table's partitions may lie outside it.
+    Stream.of(source.rows().inputFiles()).forEach(file -> read.add(new Path(URI.create(file))));
+    for (Path path : read) {
+      places.add(real(path));
     }
   }
 

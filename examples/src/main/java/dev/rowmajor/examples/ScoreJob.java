@@ -12,7 +12,9 @@ import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.MaxValuesExceededException;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** The scoring job's command line. */
 @Command(
@@ -20,7 +22,8 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     customSynopsis = "scripts/score [--model <path> --input <path> --output <path> [OPTION]...]",
     description = "Scores files or a table with a model, or with no options the bundled digits.",
-    footer = "scripts/score passes --master URL and --conf KEY=VALUE on to spark-submit.")
+    footer =
+        "scripts/score passes --master, --conf, --driver-memory, --executor-memory, --jars and --packages on to spark-submit.")
 public final class ScoreJob implements Callable<Integer> {
   @ArgGroup(exclusive = false)
   private @Nullable JobOptions options;
@@ -65,11 +68,7 @@ public final class ScoreJob implements Callable<Integer> {
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler(
-                (failure, given) ->
-                    job.fail(
-                        String.valueOf(failure.getMessage()).replaceFirst("^Error: ", "")
-                            + "; see --help",
-                        ExitCode.USAGE))
+                (failure, given) -> job.fail(describe(failure) + "; see --help", ExitCode.USAGE))
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
                   if (job.verbose) {
@@ -98,6 +97,13 @@ public final class ScoreJob implements Callable<Integer> {
       Scoring.run(spark, options, out);
     }
     return ExitCode.OK;
+  }
+
+  private static String describe(ParameterException failure) {
+    // For this one, picocli lists every option, twice.
+    return failure instanceof MaxValuesExceededException
+        ? "an option that takes one value is given twice"
+        : String.valueOf(failure.getMessage()).replaceFirst("^Error: ", "");
   }
 
   private int fail(String message, int status) {

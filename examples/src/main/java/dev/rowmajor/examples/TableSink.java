@@ -1,8 +1,6 @@
 package dev.rowmajor.examples;
 
 import java.io.IOException;
-import java.net.URI;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -31,12 +29,8 @@ final class TableSink implements Sink {
         throw new Mistake("the job reads the table %s; write to another".formatted(name));
       }
       Inputs inputs = new Inputs(options, source);
-      for (URI folder :
-          Stream.of(old.inputFiles())
-              .map(file -> URI.create(file).resolve("."))
-              .distinct()
-              .toList()) {
-        inputs.requireApart(new Path(folder));
+      for (Path folder : Tables.locations(old)) {
+        inputs.requireApart(folder);
       }
       if (!options.overwrite) {
         throw new Mistake(

@@ -1,10 +1,12 @@
 package dev.rowmajor.examples;
 
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.from_json;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.raise_error;
+import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.when;
 
 import dev.rowmajor.kernels.tensor.ElementType;
@@ -12,6 +14,8 @@ import dev.rowmajor.spark.Model;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StringType;
 
 /** Checks and converts the strings of a CSV or JSON file. One that is malformed fails the job. */
@@ -50,32 +54,41 @@ final class TextValues {
             : element.isFloat()
                 ? DataTypes.DoubleType
                 : element.isInteger() ? DataTypes.LongType : DataTypes.BooleanType;
-    Column text = ColumnNames.column(name);
-    Column value;
-    String expected;
-    if (whole && !isScalar(input)) {
-      for (int axis = 0; axis < input.type().shape().rank(); axis++) {
-        type = DataTypes.createArrayType(type);
-      }
-      // Spark's parser would stop at the first closing bracket, and drop what follows.
-      value = when(text.rlike("^\\s*\\[.*]\\s*$"), from_json(text, type));
-      expected = "an array such as [1, 2]";
-    } else {
-      // Java would take the last letter of 5d or 5f for the name of a type.
-      value =
-          when(
-              text.rlike("[\\d.][dDfF]\\s*$").unary_$bang(),
-              expr("try_cast(%s AS %s)".formatted(ColumnNames.quote(name), type.sql())));
-      expected = element.isFloat() ? "a number such as -1234.5" : "a " + type.simpleString();
+    Format format = source.format().orElseThrow();
+    if (!whole || isScalar(input)) {
+      return scalar(name, type, format);
     }
+    for (int axis = 0; axis <= input.type().shape().rank(); axis++) {
+      type = DataTypes.createArrayType(type);
+    }
+    // Spark's parser stops at the end of a value. A second one after it shows that it read all.
+    Column pair = from_json(concat(lit("["), ColumnNames.column(name), lit(",[]]")), type);
+    return orRefuse(
+        name, when(size(pair).equalTo(2), pair.getItem(0)), "an array such as [1, 2]", format);
+  }
+
+  /** A column of strings as numbers or booleans. */
+  static Column scalar(String name, DataType type, Format format) {
+    // Java would take the last letter of 5d or 5f for the name of a type.
+    Column value =
+        when(
+            ColumnNames.column(name).rlike("[\\d.][dDfF]\\s*$").unary_$bang(),
+            expr("try_cast(%s AS %s)".formatted(ColumnNames.quote(name), type.sql())));
+    String expected =
+        type instanceof DoubleType || type instanceof FloatType
+            ? "a number such as -1234.5"
+            : "of type " + type.simpleString();
+    return orRefuse(name, value, expected, format);
+  }
+
+  private static Column orRefuse(String name, Column value, String expected, Format format) {
     String remedy =
-        source.is(Format.CSV)
+        format == Format.CSV
             ? "; if it stands for a missing value, pass it as --option nullValue=..."
             : "";
     return when(
-            text.isNotNull().and(value.isNull()),
-            refusal(name, "which is not " + expected + remedy))
-        .otherwise(value)
+            ColumnNames.column(name).isNotNull(),
+            coalesce(value, refusal(name, "which is not " + expected + remedy)))
         .as(name);
   }
 

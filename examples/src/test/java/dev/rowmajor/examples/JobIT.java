@@ -97,6 +97,90 @@ final class JobIT extends JobRig {
     assertThat(spark.read().parquet(path("in")).count()).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @CsvSource({"in/a.csv", "in"})
+  void norIsWhatAPatternMatches(String output) throws IOException {
+    Path file = Files.createDirectory(folder.resolve("in")).resolve("a.csv");
+    Files.writeString(file, "Title\ntenure,spend,plan\n1,2,pro\n");
+    assertThat(
+            refusal(
+                "--input",
+                path("i*/*.csv"),
+                "--skip-lines=1",
+                "--output-format=json",
+                "--output",
+                path(output),
+                "--overwrite"))
+        .contains("which the job reads");
+    assertThat(file).exists();
+  }
+
+  @Test
+  void norIsAModelsSideFile() throws IOException {
+    Path digits = Path.of("src/main/resources/digits-torch");
+    Files.copy(digits.resolve("model.onnx"), folder.resolve("model.onnx"));
+    Path side = Files.copy(digits.resolve("model.onnx.data"), folder.resolve("model.onnx.data"));
+    assertThat(
+            refusal(
+                "--model=" + path("model.onnx"),
+                "--input=" + digits.resolve("cases.parquet"),
+                "--columns=pixels",
+                "--output=" + side,
+                "--overwrite"))
+        .contains("which the job reads");
+    assertThat(side).hasSameBinaryContentAs(digits.resolve("model.onnx.data"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"in/more", "in/zip=1"})
+  void noFileIsPassedOverInSilence(String subdirectory) {
+    input();
+    cases().write().parquet(path(subdirectory));
+    assertThat(refusal("--input", path("in"), "--output", path("out")))
+        .contains("--option recursiveFileLookup=true");
+    assertThat(
+            score(
+                "--input",
+                path("in"),
+                "--output",
+                path("out"),
+                "--option=recursiveFileLookup=true"))
+        .contains("400 scored");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"csv", "json"})
+  void partitionsOfTextAreColumns(String format) {
+    cases()
+        .selectExpr("*", "'007' AS value")
+        .write()
+        .option("header", true)
+        .partitionBy("value")
+        .format(format)
+        .save(path("in"));
+    score("--input", path("in"), "--output", path("out"));
+    assertRight(spark.read().parquet(path("out")).where("value = '007'"));
+  }
+
+  @Test
+  void aTableOfTextIsAsStrictAsItsFiles() throws IOException {
+    Files.writeString(Files.createDirectory(folder.resolve("in")).resolve("a.csv"), "1,x,pro\n");
+    spark.sql(
+        "CREATE TABLE texts (tenure float, spend float, plan string) USING csv LOCATION '%s'"
+            .formatted(path("in")));
+    assertThat(refusal("--input-table", "texts", "--output", path("out")))
+        .contains("a.csv", "\"x\"");
+    assertThat(refusal("--input-table", "texts", "--output", path("in/scores")))
+        .contains("which the job reads");
+  }
+
+  @Test
+  void jsonHoldsAMapWithIntegerKeys() {
+    cases().selectExpr("*", "map(1, 0.5) AS odds").write().parquet(path("in"));
+    score("--input", path("in"), "--output", path("out.json"));
+    assertThat(spark.read().json(path("out.json")).where("odds.`1` = 0.5").count()).isEqualTo(200);
+  }
+
   @Test
   void tablesAreReadAndWrittenWithTheSameCare() throws IOException {
     cases().write().saveAsTable("customers");
@@ -135,6 +219,9 @@ final class JobIT extends JobRig {
         "--input IN --dry-run --columns spend,tenure,plan | tenure",
         "--input IN --dry-run --input-format orc | --input-format",
         "--input IN --dry-run --model none.onnx | no such file",
+        "--input IN --input IN | given twice",
+        "--input a[1].csv --dry-run | backslash",
+        "--input IN --dry-run --skip-lines 1 | only to CSV",
         "--input IN --wrong | Unknown option",
         "--dry-run | --input"
       })

@@ -8,7 +8,6 @@ import java.io.StringWriter;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -78,7 +77,7 @@ abstract class JobRig {
 
   private static int run(StringWriter out, StringWriter errors, String... arguments) {
     Stream<String> model =
-        List.of(arguments).contains("--model")
+        Stream.of(arguments).anyMatch(word -> word.startsWith("--model"))
             ? Stream.of()
             : Stream.of("--model", CHURN.resolve("model.onnx").toString());
     return ScoreJob.run(

@@ -80,6 +80,12 @@ class ScoreScriptIT {
   }
 
   @Test
+  void aWrongOptionForSparkTakesOneLine() throws Exception {
+    assertThat(score(2, "--master", "bogus")).startsWith("Error: --master takes").hasLineCount(1);
+    assertThat(score(2, "--conf=key")).startsWith("Error: --conf takes").hasLineCount(1);
+  }
+
+  @Test
   void aFailureOnAnExecutorTakesOneLine() throws Exception {
     Path input = Files.writeString(directory.resolve("short.jsonl"), "{\"pixels\": [1, 2]}");
     assertThat(scoreFile(1, input.toString()))

@@ -76,7 +76,9 @@ final class TextInputIT extends JobRig {
         Arguments.of("a.csv", CLEAN + "009,1,2,5,pro\n", "number of fields"),
         Arguments.of("a.jsonl", object + object.replace("2", "\"two\""), "Column spend has 'two'"),
         Arguments.of("a.jsonl", object + object.replace("}", ""), "one JSON object"),
+        Arguments.of("a.jsonl", object.strip() + object, "several JSON values"),
         Arguments.of("a.csv", "", "is empty"),
+        Arguments.of("_a.csv", CLEAN, "start with '_'"),
         Arguments.of("a.txt", CLEAN, "--input-format"));
   }
 
@@ -85,6 +87,40 @@ final class TextInputIT extends JobRig {
   void whatIsUnclearOrMalformedIsNamed(String name, String text, String message)
       throws IOException {
     assertThat(refusal(arguments(name, text, ""))).contains(message).doesNotContain("PERMISSIVE");
+  }
+
+  static Stream<Arguments> misread() {
+    String object = "{\"tenure\": 1, \"spend\": 2, \"plan\": \"pro\"}\n";
+    String typed = "--schema=id\tstring,tenure\tfloat,spend\tdecimal(9,2),plan\tstring";
+    return Stream.of(
+        Arguments.of("a.csv", CLEAN.replace("80.5", "\"80,5\""), typed, "Column spend has '80,5'"),
+        Arguments.of("a.csv", CLEAN.replace("12", "12d"), typed, "Column tenure has '12d'"),
+        Arguments.of(
+            "a.json", object.replace("{", "{\"ID\": \"a\", "), typed, "--schema names 'id'"),
+        Arguments.of("a.json", object + object, "--option multiLine=true", "one has several"),
+        Arguments.of("a.json", object, "--columns *", "list them one by one"),
+        Arguments.of("a.csv", "T\n" + CLEAN, "--skip-lines 1 --option encoding=UTF-16", "UTF-8"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("misread")
+  void noOptionLetsAFileBeMisread(String name, String text, String options, String message)
+      throws IOException {
+    assertThat(refusal(arguments(name, text, options))).contains(message);
+  }
+
+  @Test
+  void tabsASchemaAndAJsonArrayChangeNoScore() throws IOException {
+    String array =
+        """
+        [{"id": "007", "tenure": 12, "spend": 80.5, "plan": "pro", "note": "}{"},
+         {"id": "008", "spend": 3, "plan": "basic"}]
+        """;
+    assertThat(scores("clean.csv", CLEAN, ""))
+        .isEqualTo(scores("a.tsv", CLEAN.replace(',', '\t'), ""))
+        .isEqualTo(
+            scores("a.csv", CLEAN, "--schema=id\tstring,tenure\tint,spend\tfloat,plan\tstring"))
+        .isEqualTo(scores("a.json", array, "--option multiLine=true"));
   }
 
   @Test
@@ -109,10 +145,18 @@ final class TextInputIT extends JobRig {
         "--model " + Path.of("src/main/resources/digits-torch/model.onnx").toAbsolutePath();
     String values = IntStream.range(0, 64).mapToObj(index -> "" + index % 16).collect(joining(","));
     String header = IntStream.range(0, 64).mapToObj(index -> "p" + index).collect(joining(","));
+    String fields =
+        IntStream.range(0, 64)
+            .mapToObj(index -> "\"p" + index + "\": " + index % 16)
+            .collect(joining(","));
     assertThat(scores("wide.csv", "id," + header + "\na," + values, model + " --columns p*"))
         .noneMatch(Row::anyNull)
+        .isEqualTo(scores("wide.json", "{\"id\": \"a\", " + fields + "}", model + " --columns p*"))
         .isEqualTo(scores("cell.csv", "id,pixels\na,\"[" + values + "]\"", model))
         .isEqualTo(scores("array.json", "{\"id\": \"a\", \"x\": [" + values + "]}", model));
-    assertThat(refusal(arguments("bad.csv", "pixels\n\"[1, x]\"", model))).contains("not an array");
+    for (String cell : List.of("[1, x]", "[1] [9]", "[1],[9]", "[1]]", "null")) {
+      assertThat(refusal(arguments("bad.csv", "pixels\n\"" + cell + "\"", model)))
+          .contains("'" + cell + "', which is not an array");
+    }
   }
 }

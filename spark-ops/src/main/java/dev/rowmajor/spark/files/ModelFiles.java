@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -48,6 +49,15 @@ public final class ModelFiles {
 
   /** An ONNX file, or the directory of a saved transformer: MLlib's or ours. */
   public static OnnxModel model(SparkSession session, String path) {
+    return (OnnxModel) anyModel(session, path).content();
+  }
+
+  /** All the files that {@link #model} reads. */
+  public static Set<Path> filesOf(SparkSession session, String path) {
+    return Set.copyOf(anyModel(session, path).versions().keySet());
+  }
+
+  private static Loaded anyModel(SparkSession session, String path) {
     return load(
         session,
         path,
@@ -72,19 +82,18 @@ public final class ModelFiles {
 
   /** The model in the directory of one of our own transformers. */
   public static OnnxModel savedModel(SparkSession session, String path) {
-    return load(
-        session,
-        path,
-        OnnxModel.class,
-        Optional.of(SavedModels.MANIFEST),
-        file -> SavedModels.read(file.child(SavedModels.MANIFEST)));
+    Function<HadoopFile, OnnxModel> reader =
+        file -> SavedModels.read(file.child(SavedModels.MANIFEST));
+    return (OnnxModel)
+        load(session, path, OnnxModel.class, Optional.of(SavedModels.MANIFEST), reader).content();
   }
 
   public static Tensor tensor(SparkSession session, String path, Optional<String> name) {
-    return load(session, path, Tensor.class, name, file -> TensorFiles.read(file, name));
+    return (Tensor)
+        load(session, path, Tensor.class, name, file -> TensorFiles.read(file, name)).content();
   }
 
-  private static <T> T load(
+  private static <T> Loaded load(
       SparkSession session,
       String location,
       Class<T> kind,
@@ -100,7 +109,7 @@ public final class ModelFiles {
     if (QueryPlanningTracker.get().isDefined()) {
       requireSame(SEEN.get(QueryPlanningTracker.get().get()), loaded.versions());
     }
-    return kind.cast(loaded.content());
+    return loaded;
   }
 
   private static void requireSame(Map<Path, Version> seen, Map<Path, Version> versions) {

@@ -41,7 +41,10 @@ public record FunctionHelp(String name, String usage, String example) {
     for (FunctionIdentifier id : Scala.list(registry.listFunction())) {
       if (id.funcName().equalsIgnoreCase(name)
           && SOURCE.equals(registry.lookupFunction(id).get().getSource())) {
-        registry.registerFunction(id, info(), registry.lookupFunctionBuilder(id).get());
+        var registered = registry.lookupFunctionBuilder(id).get();
+        // Or Spark would warn that a function has been replaced.
+        registry.dropFunction(id);
+        registry.registerFunction(id, info(), registered);
       }
     }
   }
