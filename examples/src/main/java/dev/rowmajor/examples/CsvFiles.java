@@ -2,6 +2,8 @@ package dev.rowmajor.examples;
 
 import static org.apache.spark.sql.functions.coalesce;
 
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -15,7 +17,9 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -24,17 +28,14 @@ final class CsvFiles {
   private CsvFiles() {}
 
   static Dataset<Row> read(FileInput input, InputFiles files, int skippedLines) {
-    // Spark would read 36,85 as the decimal 3685, so we convert numbers unless told how it should.
     Map<String, DataType> numbers = new HashMap<>();
-    if (!hasAny(input, "locale", "nanValue", "positiveInf", "negativeInf")) {
-      input.schema().stream()
-          .flatMap(schema -> Stream.of(schema.fields()))
-          .filter(field -> field.dataType() instanceof NumericType)
-          .forEach(field -> numbers.put(field.name(), field.dataType()));
-    }
+    input.schema().stream()
+        .flatMap(schema -> Stream.of(schema.fields()))
+        .filter(field -> isMisread(field.dataType(), input))
+        .forEach(field -> numbers.put(field.name(), field.dataType()));
     // By position, Spark mixes up columns that are in another order. By name, it refuses one that
     // has no name, such as pandas's index.
-    boolean byName = input.schema().isPresent() || files.isSeveral();
+    boolean byName = input.schema().isPresent() || files.read().size() > 1;
     DataFrameReader reader =
         input
             .withSchema(input.schema().map(schema -> withStrings(schema, numbers.keySet())))
@@ -56,6 +57,19 @@ final class CsvFiles {
                 .toArray(Column[]::new));
   }
 
+  /**
+   * Spark reads 36,85 as the decimal 3685, and 5d as the float 5. So we convert those types, unless
+   * the user has told Spark how to.
+   */
+  private static boolean isMisread(DataType type, FileInput input) {
+    if (type instanceof DecimalType) {
+      return !hasAny(input, "locale");
+    }
+    return (type instanceof FloatType || type instanceof DoubleType)
+        && "FAILFAST".equalsIgnoreCase(input.options().get("mode"))
+        && !hasAny(input, "nanValue", "positiveInf", "negativeInf");
+  }
+
   private static boolean hasAny(FileInput input, String... options) {
     return Stream.of(options).anyMatch(input.options()::containsKey);
   }
@@ -74,7 +88,7 @@ final class CsvFiles {
   private static Column hasAnyValue(Dataset<Row> rows, InputFiles files) {
     return coalesce(
             Stream.of(rows.columns())
-                .filter(name -> !files.hasPartition(name))
+                .filter(name -> files.partitionColumns().stream().noneMatch(name::equalsIgnoreCase))
                 .map(name -> ColumnNames.column(name).cast("string"))
                 .toArray(Column[]::new))
         .isNotNull();
@@ -85,7 +99,9 @@ final class CsvFiles {
     if (skipped < 0) {
       throw new Mistake("--skip-lines takes a number from 0 up");
     }
-    if (input.isMultiLine() || hasAny(input, "encoding", "charset") || files.isPartitioned()) {
+    if (input.isMultiLine()
+        || !Charset.forName(input.encoding()).equals(StandardCharsets.UTF_8)
+        || !files.partitionColumns().isEmpty()) {
       throw new Mistake(
           "--skip-lines takes only UTF-8 files with a row on each line, outside partition directories; remove the lines above the header instead");
     }

@@ -23,7 +23,7 @@ final class DirectorySink implements Sink {
     this.files =
         new Path(path)
             .getFileSystem(source.rows().sparkSession().sparkContext().hadoopConfiguration());
-    this.directory = files.makeQualified(new Path(path));
+    this.directory = Inputs.real(new Path(path), files.getConf());
     this.format = format;
     new Inputs(options, source).requireApart(directory);
     // An empty directory will do, since that is what a run that failed leaves behind.

@@ -14,19 +14,13 @@ import org.apache.spark.sql.types.UserDefinedType;
 final class Features {
   private Features() {}
 
-  static Column[] choose(Model model, Source source, JobOptions options) {
+  static Column[] choose(Model model, Source source, List<String> given) {
     ColumnNames names = new ColumnNames(source);
     List<String> chosen =
-        options.columns.isEmpty()
+        given.isEmpty()
             ? infer(model, source, names)
-            : options.columns.stream()
-                .flatMap(
-                    pattern -> {
-                      List<String> matches = names.resolve(List.of(pattern), "--columns");
-                      return source.is(Format.JSON) && options.schema == null
-                          ? byNumber(pattern, matches)
-                          : matches.stream();
-                    })
+            : given.stream()
+                .flatMap(name -> inOrder(source, name, names.resolve(List.of(name), "--columns")))
                 .toList();
     List<Model.Port> inputs = model.inputs();
     return IntStream.range(0, chosen.size())
@@ -40,15 +34,20 @@ final class Features {
         .toArray(Column[]::new);
   }
 
-  /** Spark sorts the names of JSON objects as text, which puts p10 before p2. */
-  private static Stream<String> byNumber(String pattern, List<String> names) {
+  /** In the input's order, or where it has none, in that of the numbers in their names. */
+  private static Stream<String> inOrder(Source source, String pattern, List<String> names) {
+    List<String> ordered = names.size() == 1 ? names : source.ordered().get();
+    if (ordered.containsAll(names)) {
+      return ordered.stream().filter(names::contains);
+    }
     if (names.stream().map(name -> name.replaceFirst("\\d+(?=\\D*$)", "0")).distinct().count()
         > 1) {
       throw new Mistake(
-          "JSON gives no order to %s, which '%s' stands for; list them one by one, or pass --schema"
+          "the input gives no order to %s, which '%s' stands for; list them one by one, or pass --schema"
               .formatted(ColumnNames.listed(names), pattern));
     }
-    return names.stream().sorted(Comparator.comparingInt(String::length));
+    return names.stream()
+        .sorted(Comparator.comparingInt(String::length).thenComparing(name -> name));
   }
 
   private static List<String> infer(Model model, Source source, ColumnNames names) {

@@ -1,5 +1,6 @@
 package dev.rowmajor.examples;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.DataFrameReader;
@@ -26,6 +27,17 @@ record FileInput(
     return new FileInput(spark, path, format, options, other);
   }
 
+  /** Those of its columns whose order means something. */
+  List<String> orderedColumns(Dataset<Row> rows) {
+    if (schema.isPresent() || format == Format.CSV) {
+      return List.of(rows.columns());
+    }
+    // Spark sorts the names of JSON objects, and puts those that a first file lacks last.
+    return format == Format.JSON
+        ? List.of()
+        : List.of(reader(Map.of()).option("mergeSchema", false).load(path).columns());
+  }
+
   /** The defaults apply where the options say nothing. */
   DataFrameReader reader(Map<String, String> defaults) {
     DataFrameReader reader = spark.read().format(format.toString());
@@ -46,12 +58,21 @@ record FileInput(
 
   /** The same files as the column {@link #TEXT}, by line or whole. */
   Dataset<Row> text(boolean whole) {
+    return text(spark, path, options, whole);
+  }
+
+  static Dataset<Row> text(
+      SparkSession spark, String path, Map<String, String> options, boolean whole) {
     return spark
         .read()
         .schema(TEXT + " string")
         .options(options)
         .option("wholetext", whole)
         .text(path);
+  }
+
+  String encoding() {
+    return options.getOrDefault("encoding", options.getOrDefault("charset", "UTF-8"));
   }
 
   boolean isMultiLine() {

@@ -1,38 +1,48 @@
 package dev.rowmajor.examples;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.rowmajor.spark.shim.Scala;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * What {@code --input} names.
  *
- * @param matches the files and directories that its pattern stands for
- * @param files the data files among and under those, of which there is at least one
+ * @param places the files and directories that its pattern stands for, and the files under those
+ * @param read the files that Spark reads, which leaves out empty ones
+ * @param firstName the name of the first of those, or else of an empty one
  */
-record InputFiles(List<Path> matches, List<Entry> files) {
-  /** A file, and the names of the directories that lead to it from its match. */
-  record Entry(Path path, List<String> folders) {
-    private List<String> partitionColumns() {
-      return folders.stream().map(name -> name.substring(0, name.indexOf('=') + 1)).toList();
-    }
-  }
-
-  static InputFiles of(String input, Configuration hadoop) throws IOException {
-    FileSystem system = new Path(input).getFileSystem(hadoop);
+record InputFiles(
+    List<Path> places, List<Path> read, String firstName, List<String> partitionColumns) {
+  /** Refuses a layout of which Spark would read only a part, and say nothing. */
+  static InputFiles of(SparkSession spark, String input, Map<String, String> options)
+      throws IOException {
+    Path pattern = new Path(input);
+    FileSystem system = pattern.getFileSystem(spark.sparkContext().hadoopConfiguration());
     FileStatus[] matches =
-        Objects.requireNonNullElse(system.globStatus(new Path(input)), new FileStatus[0]);
-    List<Entry> files = new ArrayList<>();
+        Objects.requireNonNullElse(system.globStatus(pattern), new FileStatus[0]);
+    List<FileStatus> present = new ArrayList<>();
     for (FileStatus match : matches) {
-      collect(system, match.getPath(), List.of(), files);
+      if (!isHidden(match) || match.getPath().getName().equals(pattern.getName())) {
+        collect(system, match.getPath(), present);
+      }
     }
-    if (files.isEmpty()) {
+    if (present.isEmpty()) {
       throw new Mistake(
           "there is no file to read at %s%s"
               .formatted(
@@ -43,57 +53,56 @@ record InputFiles(List<Path> matches, List<Entry> files) {
                           ? "; if a bracket is part of the name, put a backslash before it"
                           : ""));
     }
-    return new InputFiles(Stream.of(matches).map(FileStatus::getPath).toList(), files);
+    var text =
+        FileInput.text(spark, input, options, /* whole= */ false).queryExecution().analyzed();
+    FileIndex index = ((HadoopFsRelation) ((LogicalRelation) text).relation()).location();
+    List<Path> read =
+        Scala.list(index.listFiles(Scala.seq(List.of()), Scala.seq(List.of()))).stream()
+            .flatMap(partition -> Scala.list(partition.files()).stream())
+            .map(FileStatusWithMetadata::getPath)
+            .toList();
+    // A streaming sink's log leaves files out on purpose, and so do the user's filters.
+    if (index instanceof InMemoryFileIndex
+        && Stream.of("pathGlobFilter", "modifiedBefore", "modifiedAfter")
+            .noneMatch(options::containsKey)) {
+      requireAll(present, Set.copyOf(read));
+    }
+    return new InputFiles(
+        Stream.concat(Stream.of(matches), present.stream()).map(FileStatus::getPath).toList(),
+        read,
+        read.stream()
+            .filter(present.stream().map(FileStatus::getPath).collect(toSet())::contains)
+            .findFirst()
+            .orElse(present.get(0).getPath())
+            .getName(),
+        List.of(index.partitionSchema().fieldNames()));
   }
 
-  List<Path> places() {
-    return Stream.concat(matches.stream(), files.stream().map(Entry::path)).toList();
-  }
-
-  String firstName() {
-    return files.get(0).path().getName();
-  }
-
-  boolean isSeveral() {
-    return files.size() > 1;
-  }
-
-  boolean isPartitioned() {
-    return files.get(0).folders().stream().anyMatch(name -> name.contains("="));
-  }
-
-  boolean hasPartition(String column) {
-    return files.get(0).partitionColumns().contains(column + "=");
-  }
-
-  /** Refuses a layout of which Spark would read only a part, and say nothing. */
-  void requireRegular() {
-    for (Entry file : files) {
-      List<String> columns = file.partitionColumns();
-      if (columns.contains("") || !columns.equals(files.get(0).partitionColumns())) {
+  private static void requireAll(List<FileStatus> present, Set<Path> read) {
+    for (FileStatus file : present) {
+      if (file.getLen() > 0 && !read.contains(file.getPath())) {
         throw new Mistake(
-            "the input's subdirectories are not all partitions (key=value) at one depth, so Spark would pass over files: see %s. To read every file, pass --option recursiveFileLookup=true."
-                .formatted(file.path()));
+            "Spark would pass over %s, since it reads either one directory or its partitions (key=value). Name the files with a glob, or read them all, without partition columns, with --option recursiveFileLookup=true."
+                .formatted(file.getPath()));
       }
     }
   }
 
-  private static void collect(FileSystem system, Path place, List<String> folders, List<Entry> into)
+  private static void collect(FileSystem system, Path place, List<FileStatus> into)
       throws IOException {
     for (FileStatus entry : system.listStatus(place)) {
-      String name = entry.getPath().getName();
-      if (name.startsWith(".") || (name.startsWith("_") && !name.contains("="))) {
+      if (isHidden(entry)) {
         continue;
       }
       if (entry.isDirectory()) {
-        collect(
-            system,
-            entry.getPath(),
-            Stream.concat(folders.stream(), Stream.of(name)).toList(),
-            into);
+        collect(system, entry.getPath(), into);
       } else {
-        into.add(new Entry(entry.getPath(), folders));
+        into.add(entry);
       }
     }
+  }
+
+  private static boolean isHidden(FileStatus entry) {
+    return entry.getPath().getName().matches("\\..*|_[^=]*");
   }
 }

@@ -5,8 +5,10 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -15,6 +17,7 @@ import org.apache.hadoop.fs.Path;
 final class Inputs {
   private final Configuration hadoop;
   private final List<Path> places = new ArrayList<>();
+  private final Set<Path> steps = new HashSet<>();
 
   Inputs(JobOptions options, Source source) throws IOException {
     hadoop = source.rows().sparkSession().sparkContext().hadoopConfiguration();
@@ -24,20 +27,34 @@ final class Inputs {
     // A table's partitions may lie outside it.
     Stream.of(source.rows().inputFiles()).forEach(file -> read.add(new Path(URI.create(file))));
     for (Path path : read) {
-      places.add(real(path));
+      places.add(real(path, hadoop));
+      // A link on the way to it must stay too.
+      for (Path step = path.getFileSystem(hadoop).makeQualified(path);
+          !step.isRoot();
+          step = step.getParent()) {
+        steps.add(step);
+      }
     }
   }
 
   /** Refuses a place that is one of them, or lies above or below one. */
   void requireApart(Path output) throws IOException {
-    Path target = real(output);
+    Path target = real(output, hadoop);
     for (Path place : places) {
       if (isWithin(place, target) || isWithin(target, place)) {
-        throw new Mistake(
-            "the output %s overlaps %s, which the job reads; write elsewhere"
-                .formatted(output, place));
+        throw overlap(output, place);
       }
     }
+    for (Path step : steps) {
+      if (isWithin(real(step, hadoop), target)) {
+        throw overlap(output, step);
+      }
+    }
+  }
+
+  private static Mistake overlap(Path output, Path place) {
+    return new Mistake(
+        "the output %s overlaps %s, which the job reads; write elsewhere".formatted(output, place));
   }
 
   private static boolean isWithin(Path inner, Path outer) {
@@ -45,7 +62,7 @@ final class Inputs {
   }
 
   /** With its file system, and on a local one without links. */
-  private Path real(Path path) throws IOException {
+  static Path real(Path path, Configuration hadoop) throws IOException {
     Path full = path.getFileSystem(hadoop).makeQualified(path);
     return "file".equals(full.toUri().getScheme())
         ? new Path("file", null, new File(full.toUri().getPath()).getCanonicalPath())

@@ -47,6 +47,8 @@ final class JobSettings {
         .setIfMissing("spark.ui.showConsoleProgress", String.valueOf(System.console() != null))
         // Or a CSV line that lacks fields passes, as long as nobody asks for them.
         .setIfMissing("spark.sql.csv.parser.columnPruning.enabled", "false")
+        // Or Spark would fill in a ${...} in the name of a column.
+        .setIfMissing("spark.sql.variable.substitute", "false")
         // Or Spark reads zip=00501 as a number.
         .setIfMissing("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
         .set(KRYO_CLASSES, SCHEMA_CLASSES + "," + conf.get(KRYO_CLASSES, ""))

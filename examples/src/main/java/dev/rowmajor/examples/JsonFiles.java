@@ -1,75 +1,85 @@
 package dev.rowmajor.examples;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
-import org.apache.spark.sql.types.StructType;
 
 /** Refuses the JSON of which Spark's reader would drop a part in silence. */
 final class JsonFiles {
-  /** As lenient as Spark is by default. */
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_SINGLE_QUOTES)
-          .build();
+  /** It takes all that Spark can be told to. */
+  private static final JsonFactory JSON = lenient();
 
   private JsonFiles() {}
 
   static Dataset<Row> read(FileInput input) {
-    Dataset<Row> found = input.withSchema(Optional.empty()).load();
-    requireOneValueEach(input);
-    input.schema().ifPresent(schema -> requireNames(schema, List.of(found.columns())));
-    return input.schema().isPresent() ? input.load() : found;
-  }
-
-  private static void requireNames(StructType schema, List<String> present) {
-    for (String name : schema.fieldNames()) {
-      if (!present.contains(name)) {
-        throw new Mistake(
-            "--schema names '%s', which no object has in that letter case. Their names are %s."
-                .formatted(name, ColumnNames.listed(present)));
-      }
-    }
-  }
-
-  /** Spark stops after the first value of a line, or under multiLine of a file. */
-  private static void requireOneValueEach(FileInput input) {
-    List<String> crowded =
+    Dataset<Row> rows = input.load();
+    List<String> names =
+        input.schema().map(schema -> List.of(schema.fieldNames())).orElse(List.of());
+    String encoding = input.encoding();
+    boolean whole = input.isMultiLine();
+    FlatMapFunction<byte[], String> check =
+        bytes -> problem(new String(bytes, encoding), names, whole).stream().iterator();
+    List<String> problems =
         input
-            .text(input.isMultiLine())
-            .select(FileInput.TEXT)
-            .where(functions.col(FileInput.TEXT).rlike("[}\\]][\\s,]*[{\\[]"))
-            .as(Encoders.STRING())
-            .filter((FilterFunction<String>) JsonFiles::hasSecondValue)
+            .text(whole)
+            .select(functions.col(FileInput.TEXT).cast("binary"))
+            .as(Encoders.BINARY())
+            .flatMap(check, Encoders.STRING())
             .takeAsList(1);
-    if (!crowded.isEmpty()) {
-      throw new Mistake(
-          input.isMultiLine()
-              ? "under multiLine a file must be one JSON array or object, and one has several; put each object on a line of its own, and leave that option out"
-              : "a line has several JSON values, and each needs its own: "
-                  + StringUtils.abbreviate(crowded.get(0), 200));
+    if (!problems.isEmpty()) {
+      throw new Mistake(problems.get(0));
     }
+    return rows;
   }
 
-  private static boolean hasSecondValue(String text) throws IOException {
-    String body = text.replace('\uFEFF', ' ');
-    try (JsonParser parser = JSON.createParser(body)) {
-      parser.nextToken();
-      parser.skipChildren();
-      return body.indexOf('{', (int) parser.currentLocation().getCharOffset()) >= 0;
+  /** Spark stops after the first value of a line or whole file, and matches names exactly. */
+  private static Optional<String> problem(String text, List<String> names, boolean whole)
+      throws IOException {
+    try (JsonParser parser = JSON.createParser(text.replace('\uFEFF', ' '))) {
+      JsonToken token = parser.nextToken();
+      while (token != null && !parser.getParsingContext().inRoot()) {
+        if (token == JsonToken.FIELD_NAME) {
+          String name = parser.currentName();
+          if (!names.contains(name) && names.stream().anyMatch(name::equalsIgnoreCase)) {
+            return Optional.of(
+                "an object has '%s', which --schema has in another letter case".formatted(name));
+          }
+          parser.nextToken();
+          parser.skipChildren();
+        }
+        token = parser.nextToken();
+      }
+      if (!StringUtils.containsAny(
+          text.substring((int) parser.currentLocation().getCharOffset()), '{', ':')) {
+        return Optional.empty();
+      }
     } catch (JsonProcessingException malformed) {
-      // Spark has read it, so the user's options allow this.
-      return false;
+      // Spark deals with that as its mode says.
+      return Optional.empty();
     }
+    return Optional.of(
+        whole
+            ? "under multiLine a file must be one JSON array or object, and one has several; put each object on a line of its own, and leave that option out"
+            : "a line has several JSON values, and each needs its own: "
+                + StringUtils.abbreviate(text, 200));
+  }
+
+  private static JsonFactory lenient() {
+    JsonFactoryBuilder builder = new JsonFactoryBuilder();
+    Stream.of(JsonReadFeature.values()).forEach(builder::enable);
+    return builder.build();
   }
 }

@@ -34,6 +34,8 @@ final class Mistake extends RuntimeException {
           "Each line must be one JSON object. For an object or an array over several lines, pass --option multiLine=true.",
           Pattern.compile("CSV header does not conform|Number of column in CSV header"),
           "Each file's header must have the same names in the same order. If a column only lacks a name, pass --option enforceSchema=true.",
+          Pattern.compile("CANNOT_MERGE_SCHEMAS"),
+          "To read all files with one set of types, pass --schema.",
           Pattern.compile("is not a Parquet file|Malformed ORC file"),
           "If it is in another format, name that with --input-format.");
 

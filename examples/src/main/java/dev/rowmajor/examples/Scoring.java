@@ -51,7 +51,7 @@ final class Scoring {
   }
 
   private static Dataset<Row> query(Model model, Source source, JobOptions options) {
-    Column score = model.predict(Features.choose(model, source, options));
+    Column score = model.predict(Features.choose(model, source, options.columns));
     List<String> kept =
         options.kept.isEmpty()
             ? List.of(source.rows().columns())

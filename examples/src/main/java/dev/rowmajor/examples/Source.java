@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -17,8 +18,10 @@ import org.apache.spark.sql.types.StructType;
  * The job's input, as Spark reads it. A table has no format.
  *
  * @param places the files and directories that the user named, or that the tables are in
+ * @param ordered gives the columns whose order is known, in that order
  */
-record Source(Dataset<Row> rows, Optional<Format> format, List<Path> places) {
+record Source(
+    Dataset<Row> rows, Optional<Format> format, List<Path> places, Supplier<List<String>> ordered) {
   static Source open(SparkSession spark, JobOptions options) throws IOException {
     String path = options.input.path;
     Source source =
@@ -46,22 +49,20 @@ record Source(Dataset<Row> rows, Optional<Format> format, List<Path> places) {
       reader.option("mode", "FAILFAST");
     }
     Dataset<Row> rows = reader.options(options.readerOptions).table(name);
-    return new Source(rows, Optional.empty(), Tables.locations(rows));
+    return new Source(
+        rows, Optional.empty(), Tables.locations(rows), () -> List.of(rows.columns()));
   }
 
   private static Source ofFiles(SparkSession spark, String path, JobOptions options)
       throws IOException {
-    InputFiles files = InputFiles.of(path, spark.sparkContext().hadoopConfiguration());
+    Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    settings.putAll(options.readerOptions);
+    InputFiles files = InputFiles.of(spark, path, settings);
     Format format =
         options.inputFormat != null
             ? options.inputFormat
             : Format.ofName(files.firstName()).orElse(Format.PARQUET);
-    Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    settings.putAll(format.readerOptions(files.firstName()));
-    settings.putAll(options.readerOptions);
-    if (!settings.containsKey("recursiveFileLookup")) {
-      files.requireRegular();
-    }
+    format.readerOptions(files.firstName()).forEach(settings::putIfAbsent);
     Optional<StructType> schema = Optional.ofNullable(options.schema).map(StructType::fromDDL);
     FileInput input = new FileInput(spark, path, format, settings, schema);
     Dataset<Row> rows =
@@ -70,6 +71,6 @@ record Source(Dataset<Row> rows, Optional<Format> format, List<Path> places) {
           case JSON -> JsonFiles.read(input);
           case PARQUET, ORC -> input.load();
         };
-    return new Source(rows, Optional.of(format), files.places());
+    return new Source(rows, Optional.of(format), files.places(), () -> input.orderedColumns(rows));
   }
 }

@@ -26,7 +26,7 @@ final class Tables {
         .anyMatch(
             table ->
                 table.provider().exists(name -> name.matches("(?i)csv|json"))
-                    && !table.storage().properties().contains("mode"));
+                    && !table.storage().properties().keySet().exists("mode"::equalsIgnoreCase));
   }
 
   private static Stream<CatalogTable> behind(Dataset<?> rows) {

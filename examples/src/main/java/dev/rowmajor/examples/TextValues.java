@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.from_json;
+import static org.apache.spark.sql.functions.get;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.raise_error;
 import static org.apache.spark.sql.functions.size;
@@ -63,8 +64,8 @@ final class TextValues {
     }
     // Spark's parser stops at the end of a value. A second one after it shows that it read all.
     Column pair = from_json(concat(lit("["), ColumnNames.column(name), lit(",[]]")), type);
-    return orRefuse(
-        name, when(size(pair).equalTo(2), pair.getItem(0)), "an array such as [1, 2]", format);
+    Column complete = size(pair).equalTo(2).and(size(get(pair, lit(1))).equalTo(0));
+    return orRefuse(name, when(complete, pair.getItem(0)), "an array such as [1, 2]", format);
   }
 
   /** A column of strings as numbers or booleans. */

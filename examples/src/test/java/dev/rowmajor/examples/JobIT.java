@@ -163,6 +163,45 @@ final class JobIT extends JobRig {
   }
 
   @Test
+  void aLayoutThatSparkReadsWholeIsTaken() throws IOException {
+    cases().write().parquet(path("in/data/day=1"));
+    Files.createFile(folder.resolve("in/data/day=1_$folder$"));
+    score("--input", path("in"), "--output", path("out"));
+    assertRight(spark.read().parquet(path("out")).where("day = '1'"));
+    Files.writeString(folder.resolve("in/data/notes.csv"), "notes");
+    assertThat(
+            score(
+                "--input",
+                path("in/data"),
+                "--output",
+                path("out2"),
+                "--option=pathGlobFilter=*.parquet"))
+        .contains("200 scored");
+  }
+
+  @Test
+  void aPatternIsNotOrderedByAFileThatLacksSomeOfIt() throws IOException {
+    Dataset<Row> all = cases().toDF("x1", "x2", "x3", "label", "leaves");
+    all.limit(0).drop("x1").write().parquet(path("in/day=1"));
+    all.write().parquet(path("in/day=2"));
+    score("--input", path("in"), "--output", path("out"), "--columns", "x*");
+    assertRight(spark.read().parquet(path("out")));
+  }
+
+  @Test
+  void linksSurvive() throws IOException {
+    Path out = Files.createDirectory(folder.resolve("out"));
+    Path inner = Files.createSymbolicLink(out.resolve("in"), Path.of(input()));
+    assertThat(refusal("--input", inner.toString(), "--output", path("out"), "--overwrite"))
+        .contains("which the job reads");
+    Path outer = Files.createSymbolicLink(folder.resolve("latest"), out);
+    score("--input", path("in"), "--output", path("latest"), "--overwrite");
+    assertThat(outer).isSymbolicLink();
+    assertRight(spark.read().parquet(path("out")));
+    assertThat(spark.read().parquet(path("in")).count()).isEqualTo(200);
+  }
+
+  @Test
   void aTableOfTextIsAsStrictAsItsFiles() throws IOException {
     Files.writeString(Files.createDirectory(folder.resolve("in")).resolve("a.csv"), "1,x,pro\n");
     spark.sql(

@@ -77,6 +77,7 @@ final class TextInputIT extends JobRig {
         Arguments.of("a.jsonl", object + object.replace("2", "\"two\""), "Column spend has 'two'"),
         Arguments.of("a.jsonl", object + object.replace("}", ""), "one JSON object"),
         Arguments.of("a.jsonl", object.strip() + object, "several JSON values"),
+        Arguments.of("a.jsonl", object.strip() + "\uFEFF" + object, "several JSON values"),
         Arguments.of("a.csv", "", "is empty"),
         Arguments.of("_a.csv", CLEAN, "start with '_'"),
         Arguments.of("a.txt", CLEAN, "--input-format"));
@@ -95,8 +96,9 @@ final class TextInputIT extends JobRig {
     return Stream.of(
         Arguments.of("a.csv", CLEAN.replace("80.5", "\"80,5\""), typed, "Column spend has '80,5'"),
         Arguments.of("a.csv", CLEAN.replace("12", "12d"), typed, "Column tenure has '12d'"),
+        Arguments.of("a.json", object.replace("{", "{\"ID\": \"a\", "), typed, "has 'ID'"),
         Arguments.of(
-            "a.json", object.replace("{", "{\"ID\": \"a\", "), typed, "--schema names 'id'"),
+            "a.csv", CLEAN.replace("80.5", "\"80,5\""), typed + " --option nanValue=NA", "'80,5'"),
         Arguments.of("a.json", object + object, "--option multiLine=true", "one has several"),
         Arguments.of("a.json", object, "--columns *", "list them one by one"),
         Arguments.of("a.csv", "T\n" + CLEAN, "--skip-lines 1 --option encoding=UTF-16", "UTF-8"));
@@ -120,6 +122,12 @@ final class TextInputIT extends JobRig {
         .isEqualTo(scores("a.tsv", CLEAN.replace(',', '\t'), ""))
         .isEqualTo(
             scores("a.csv", CLEAN, "--schema=id\tstring,tenure\tint,spend\tfloat,plan\tstring"))
+        .isEqualTo(
+            scores(
+                "b.json",
+                array,
+                "--option multiLine=true --schema=id\tstring,tenure\tint,spend\tfloat,plan\tstring,absent\tint"))
+        .isEqualTo(scores("b.csv", CLEAN.replace("tenure", "${x}"), "--columns ${x},spend,plan"))
         .isEqualTo(scores("a.json", array, "--option multiLine=true"));
   }
 
@@ -154,7 +162,7 @@ final class TextInputIT extends JobRig {
         .isEqualTo(scores("wide.json", "{\"id\": \"a\", " + fields + "}", model + " --columns p*"))
         .isEqualTo(scores("cell.csv", "id,pixels\na,\"[" + values + "]\"", model))
         .isEqualTo(scores("array.json", "{\"id\": \"a\", \"x\": [" + values + "]}", model));
-    for (String cell : List.of("[1, x]", "[1] [9]", "[1],[9]", "[1]]", "null")) {
+    for (String cell : List.of("[1, x]", "[1] [9]", "[1],[9]", "[1]]", "[1],[9]] x", "null")) {
       assertThat(refusal(arguments("bad.csv", "pixels\n\"" + cell + "\"", model)))
           .contains("'" + cell + "', which is not an array");
     }
