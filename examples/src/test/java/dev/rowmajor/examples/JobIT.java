@@ -164,7 +164,7 @@ final class JobIT extends JobRig {
 
   @Test
   void aLayoutThatSparkReadsWholeIsTaken() throws IOException {
-    cases().write().parquet(path("in/data/day=1"));
+    cases().write().json(path("in/data/day=1"));
     Files.createFile(folder.resolve("in/data/day=1_$folder$"));
     score("--input", path("in"), "--output", path("out"));
     assertRight(spark.read().parquet(path("out")).where("day = '1'"));
@@ -175,7 +175,7 @@ final class JobIT extends JobRig {
                 path("in/data"),
                 "--output",
                 path("out2"),
-                "--option=pathGlobFilter=*.parquet"))
+                "--option=pathGlobFilter=*.json"))
         .contains("200 scored");
   }
 
